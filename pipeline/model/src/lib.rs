@@ -1,0 +1,28 @@
+//! The types that the stages of a study hand to each other, and the files that hold them.
+
+/// Declares a closed list of words, each spelled the same in files, options and messages.
+macro_rules! vocabulary {
+    ($(#[$meta:meta])* $case:literal $name:ident { $($variants:tt)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(strum::Display, strum::EnumString, strum::VariantArray, strum::VariantNames)]
+        #[serde(rename_all = $case)]
+        #[strum(serialize_all = $case)]
+        pub enum $name { $($variants)* }
+    };
+}
+
+mod coverage;
+mod measurement;
+mod mutant;
+mod outcome;
+mod settings;
+mod store;
+
+pub use coverage::*;
+pub use measurement::*;
+pub use mutant::*;
+pub use outcome::*;
+pub use settings::*;
+pub use store::*;

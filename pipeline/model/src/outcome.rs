@@ -1,0 +1,61 @@
+//! How a subject ends: measured, or failed at a stage for a reason.
+
+use serde::{Deserialize, Serialize};
+
+vocabulary! {
+    "kebab-case" Stage { Fetch, Dependencies, Build, Tests, Instrument, Mutate }
+}
+
+vocabulary! {
+    /// Why a subject failed. A fault of the machine is never a reason.
+    "kebab-case" Reason {
+        /// The download does not match the registry's checksum.
+        ChecksumMismatch,
+        /// The download cannot be unpacked, or holds paths outside its folder.
+        BadArchive,
+        /// The sources are past the limits on size or number of files.
+        TooLarge,
+        /// There is no manifest, or the build tool rejects it.
+        BadManifest,
+        UnresolvedDependencies,
+        CompileError,
+        NoTests,
+        NoPassingTests,
+        /// No function runs under test: the code is macros, constants or declarations.
+        NoMeasurableCode,
+        /// The subject builds, but not with probes in it.
+        InstrumentedBuildFailed,
+        /// One test took more distinct paths than a trace holds.
+        TooManyPaths,
+        TimeLimit,
+        MemoryLimit,
+        ProcessLimit,
+        DiskLimit,
+        OutputLimit,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("failed at {stage}: {reason}")]
+pub struct Failure {
+    pub stage: Stage,
+    pub reason: Reason,
+    /// The end of what the failing step printed.
+    pub log: String,
+}
+
+impl Failure {
+    const LOG_BYTES: usize = 4096;
+
+    pub fn new(stage: Stage, reason: Reason, log: &str) -> Self {
+        let start = log.ceil_char_boundary(log.len().saturating_sub(Self::LOG_BYTES));
+        Self { stage, reason, log: log[start..].trim().to_owned() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Outcome {
+    Measured,
+    Failed(Failure),
+}
