@@ -13,16 +13,24 @@ macro_rules! vocabulary {
     };
 }
 
+mod corpus_lock;
 mod coverage;
+mod crate_spec;
 mod measurement;
 mod mutant;
 mod outcome;
 mod settings;
 mod store;
+mod study;
+mod subject;
 
+pub use corpus_lock::*;
 pub use coverage::*;
+pub use crate_spec::*;
 pub use measurement::*;
 pub use mutant::*;
 pub use outcome::*;
 pub use settings::*;
 pub use store::*;
+pub use study::*;
+pub use subject::*;

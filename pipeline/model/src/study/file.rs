@@ -1,0 +1,192 @@
+//! The study file as written, and the checks that make a study of it.
+
+use std::collections::HashSet;
+use std::hash::Hash;
+use std::path::Path;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use humantime_serde::re::humantime;
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use super::wording::Mistake;
+use crate::{Corpus, Limits, MutationSettings, RunSettings, Settings, Source, Study, Suite};
+
+type List<T> = Spanned<Vec<Spanned<T>>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StudyFile {
+    name: Option<Spanned<String>>,
+    seed: Option<u64>,
+    suites: Option<List<Suite>>,
+    #[serde(default)]
+    corpus: Vec<CorpusTable>,
+    #[serde(default)]
+    mutation: MutationSettings,
+    #[serde(default)]
+    limits: LimitsTable,
+    #[serde(default)]
+    run: RunSettings,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[corpus]] table")]
+struct CorpusTable {
+    name: Spanned<String>,
+    crates: Option<List<String>>,
+    paths: Option<List<String>>,
+    #[serde(default)]
+    features: Vec<String>,
+    #[serde(default)]
+    exclude: Vec<Spanned<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+struct LimitsTable {
+    mutants: Option<usize>,
+    memory: Option<Spanned<Value>>,
+    time: Option<Spanned<Value>>,
+}
+
+pub(super) fn parse(path: &Path, text: &str) -> Result<Study, Mistake> {
+    let file: StudyFile = toml::from_str(text)?;
+    Ok(Study {
+        file: path.to_owned(),
+        name: study_name(file.name)?,
+        seed: file.seed.unwrap_or(Settings::DEFAULT_SEED),
+        suites: file.suites.map_or(Ok(vec![Suite::default()]), suites)?,
+        corpora: corpora(file.corpus)?,
+        mutation: file.mutation,
+        limits: limits(file.limits)?,
+        run: file.run,
+    })
+}
+
+fn study_name(name: Option<Spanned<String>>) -> Result<String, Mistake> {
+    let name = name.ok_or_else(|| {
+        Mistake::omission("the study has no name; start the file with `name = \"example\"`")
+    })?;
+    let text = name.get_ref();
+    let safe = text.len() <= 100
+        && text.starts_with(char::is_alphanumeric)
+        && !text.ends_with([' ', '.'])
+        && !text.contains(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c));
+    if safe {
+        return Ok(name.into_inner());
+    }
+    let advice = "use up to 100 letters, digits, `-` and `_`, with a letter or digit first";
+    Err(Mistake::at(&name, format!("the name {text:?} is not safe as a folder name; {advice}")))
+}
+
+fn suites(list: List<Suite>) -> Result<Vec<Suite>, Mistake> {
+    if let Some(suite) = first_repeat(list.get_ref()) {
+        return Err(Mistake::at(suite, format!("the suite `{suite}` is listed twice; remove one")));
+    }
+    entries(&list, "suites", |suite| Ok(*suite))
+}
+
+fn corpora(tables: Vec<CorpusTable>) -> Result<Vec<Corpus>, Mistake> {
+    if tables.is_empty() {
+        return Err(Mistake::omission(
+            "the study has no corpus; add a [[corpus]] with a `name` and either `crates` or `paths`",
+        ));
+    }
+    if let Some(name) = first_repeat(tables.iter().map(|table| &table.name)) {
+        return Err(Mistake::at(name, format!("two corpora are named `{name}`; rename one")));
+    }
+    tables.into_iter().map(corpus).collect()
+}
+
+fn corpus(table: CorpusTable) -> Result<Corpus, Mistake> {
+    let CorpusTable { name, crates, paths, features, exclude } = table;
+    if name.get_ref().trim().is_empty() {
+        return Err(Mistake::at(&name, "the corpus has an empty name; give it one"));
+    }
+    let source = match (crates, paths) {
+        (Some(crates), None) => Source::Crates(entries(&crates, "crates", |spec| spec.parse())?),
+        (None, Some(paths)) => Source::Paths(entries(&paths, "paths", |path| folder(path))?),
+        (None, None) => {
+            let problem = format!("the corpus `{name}` has no source; add `crates` or `paths`");
+            return Err(Mistake::at(&name, problem));
+        }
+        (Some(_), Some(paths)) => {
+            let problem =
+                format!("the corpus `{name}` has two sources; give each a [[corpus]] of its own");
+            return Err(Mistake::at(&paths, problem));
+        }
+    };
+    let exclude = exclude.iter().map(glob).collect::<Result<_, _>>()?;
+    Ok(Corpus { name: name.into_inner(), source, features, exclude })
+}
+
+fn folder(path: &str) -> Result<String, String> {
+    match path {
+        "" => Err("a path is empty; write \".\" for the study file's own folder".to_owned()),
+        _ => Ok(path.to_owned()),
+    }
+}
+
+fn glob(pattern: &Spanned<String>) -> Result<String, Mistake> {
+    let text = pattern.get_ref();
+    let problem = match globset::Glob::new(text) {
+        Err(error) => format!("`{text}` is not a glob: {}", error.kind()),
+        Ok(_) if text.starts_with('/') || text.starts_with("./") || text.ends_with('/') => format!(
+            "`{text}` can match no file; write it from the subject's root, as in \"src/bin/**\""
+        ),
+        Ok(_) => return Ok(text.clone()),
+    };
+    Err(Mistake::at(pattern, problem))
+}
+
+fn limits(table: LimitsTable) -> Result<Limits, Mistake> {
+    let memory = |text: &str| text.parse().ok().filter(|size| *size > ByteSize(0));
+    let time = |text: &str| humantime::parse_duration(text).ok().filter(|t| *t > Duration::ZERO);
+    let default = Limits::default();
+    Ok(Limits {
+        mutants: table.mutants,
+        memory: quantity(table.memory, "memory", "4 GiB", memory)?.unwrap_or(default.memory),
+        time: quantity(table.time, "time", "30 min", time)?.unwrap_or(default.time),
+    })
+}
+
+/// Insists on a unit, because nobody who writes `memory = 4096` means bytes.
+fn quantity<T>(
+    value: Option<Spanned<Value>>,
+    key: &str,
+    example: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>, Mistake> {
+    let Some(value) = value else { return Ok(None) };
+    let text = value.get_ref().as_str().map(str::trim);
+    text.filter(|text| text.ends_with(char::is_alphabetic)).and_then(parse).map(Some).ok_or_else(
+        || {
+            Mistake::at(
+                &value,
+                format!("`{key}` needs an amount above zero and a unit, as in \"{example}\""),
+            )
+        },
+    )
+}
+
+/// Reads each entry of a list that must not be empty.
+fn entries<T, U>(
+    list: &List<T>,
+    key: &str,
+    read: impl Fn(&T) -> Result<U, String>,
+) -> Result<Vec<U>, Mistake> {
+    if list.get_ref().is_empty() {
+        return Err(Mistake::at(list, format!("`{key}` is empty; list at least one")));
+    }
+    let read = |entry: &Spanned<T>| read(entry.get_ref()).map_err(|why| Mistake::at(entry, why));
+    list.get_ref().iter().map(read).collect()
+}
+
+fn first_repeat<'a, T: Eq + Hash>(
+    values: impl IntoIterator<Item = &'a Spanned<T>>,
+) -> Option<&'a Spanned<T>> {
+    let mut seen = HashSet::new();
+    values.into_iter().find(|value| !seen.insert(value.get_ref()))
+}

@@ -1,0 +1,114 @@
+//! A subject: one project of a study, pinned to exact sources.
+
+use std::fmt;
+use std::path::{Component, Path};
+
+use semver::Version;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{Ecosystem, Failure};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Subject {
+    /// The crate's or folder's name, or the whole pin where two subjects would share that.
+    pub project: String,
+    pub corpus: String,
+    pub ecosystem: Ecosystem,
+    /// The hash of its sources, or why they could not be had.
+    #[serde(flatten, with = "SnapshotKeys")]
+    pub snapshot: Result<String, Failure>,
+    #[serde(flatten)]
+    pub pin: Pin,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Result")]
+enum SnapshotKeys<T, E> {
+    #[serde(rename = "snapshot")]
+    Ok(T),
+    #[serde(rename = "failure")]
+    Err(E),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pin {
+    Crate(Release),
+    /// A local folder, as the study file writes it.
+    Path(String),
+}
+
+/// One published version of a crate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Release {
+    pub name: String,
+    pub version: Version,
+    pub checksum: Checksum,
+}
+
+/// A SHA-256 in lower-case hexadecimal, and so safe in paths and addresses.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Checksum(String);
+
+impl Subject {
+    /// Names the subject's files. It depends on the pin alone, not on the rest of the study.
+    pub fn key(&self) -> String {
+        self.pin.key()
+    }
+}
+
+impl Pin {
+    pub fn key(&self) -> String {
+        match self {
+            Self::Crate(release) => file_safe(&release.to_string()),
+            Self::Path(path) => {
+                let parts = Path::new(path).components().filter(|part| *part != Component::CurDir);
+                let parts: Vec<_> = parts.map(|part| part.as_os_str().to_string_lossy()).collect();
+                let hash = Checksum::of(parts.join("/").as_bytes());
+                let folder = Path::new(path).file_name().unwrap_or("folder".as_ref());
+                let folder = file_safe(&folder.to_string_lossy());
+                format!("{:.48}-{:.12}", folder.trim_start_matches(['.', '-']), hash.as_str())
+            }
+        }
+    }
+}
+
+fn file_safe(text: &str) -> String {
+    text.replace(|c: char| !c.is_ascii_alphanumeric() && !"-.@+".contains(c), "_")
+}
+
+impl fmt::Display for Pin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Crate(release) => release.fmt(f),
+            Self::Path(path) => path.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}@{}", self.name, self.version)
+    }
+}
+
+impl Checksum {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(format!("{:x}", Sha256::digest(bytes)))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for Checksum {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let valid = text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        valid.then(|| Self(text.to_ascii_lowercase())).ok_or("a checksum is 64 hexadecimal digits")
+    }
+}

@@ -1,0 +1,208 @@
+//! Study files are read as documented, and each mistake gets one message that points at it.
+
+use std::fs;
+use std::time::Duration;
+
+use adequacy_model::*;
+use bytesize::ByteSize;
+
+const SMALLEST: &str = "name = 'example'\n[[corpus]]\nname = 'parsers'\ncrates = ['strsim']\n";
+
+const FULL: &str = r#"name = "étude 1"
+seed = 7
+suites = ["organic"]
+
+[[corpus]]
+name = "parsers"
+crates = ["semver@1.0.27", "strsim"]
+features = ["std"]
+exclude = ["src/bin/**"]
+
+[[corpus]]
+name = "mine"
+paths = ["../mon café"]
+
+[mutation]
+operators = "extended"
+matrix = true
+
+[limits]
+mutants = 0
+memory = "2 GiB"
+time = "45 min"
+
+[run]
+sandbox = "none"
+executor = "local"
+"#;
+
+fn load(text: &str) -> Result<Study, StudyError> {
+    let folder = tempfile::Builder::new().prefix("mes études ").tempdir().unwrap();
+    let path = folder.path().join("study.toml");
+    fs::write(&path, text).unwrap();
+    Study::load(&path)
+}
+
+#[track_caller]
+fn assert_rejected(text: &str, expected: &str) {
+    let message = load(text).unwrap_err().to_string();
+    assert!(message.contains(expected), "{message}\nlacks: {expected}");
+}
+
+#[test]
+fn every_key_is_read_also_with_a_bom_and_crlf() {
+    for text in [FULL.to_owned(), format!("\u{feff}{}", FULL.replace('\n', "\r\n"))] {
+        let study = load(&text).unwrap();
+        assert_eq!(study.name, "étude 1");
+        assert_eq!(study.run.sandbox, SandboxKind::None);
+        let crates = vec![
+            CrateSpec { name: "semver".into(), version: Some(semver::Version::new(1, 0, 27)) },
+            CrateSpec { name: "strsim".into(), version: None },
+        ];
+        assert_eq!(study.corpora[0].source, Source::Crates(crates));
+        assert_eq!(study.corpora[1].source, Source::Paths(vec!["../mon café".into()]));
+        assert_eq!(study.locate("../x"), study.file.parent().unwrap().join("../x"));
+    }
+}
+
+#[test]
+fn a_subject_gets_the_settings_of_the_study_and_of_its_own_corpus() {
+    let study = load(FULL).unwrap();
+    let in_corpus = |corpus: &str| Subject {
+        project: "a".into(),
+        corpus: corpus.into(),
+        ecosystem: Ecosystem::Cargo,
+        snapshot: Ok("0".into()),
+        pin: Pin::Path("a".into()),
+    };
+    let expected = Settings {
+        seed: 7,
+        features: vec!["std".into()],
+        exclude: vec!["src/bin/**".into()],
+        mutation: MutationSettings { operators: OperatorSet::Extended, matrix: true },
+        limits: Limits {
+            mutants: Some(0),
+            memory: ByteSize::gib(2),
+            time: Duration::from_mins(45),
+        },
+    };
+    assert_eq!(study.settings(&in_corpus("parsers")), expected);
+    let plain = Settings { features: vec![], exclude: vec![], ..expected };
+    assert_eq!(study.settings(&in_corpus("mine")), plain);
+}
+
+#[test]
+fn keys_left_out_take_their_defaults() {
+    let study = load(SMALLEST).unwrap();
+    assert_eq!((study.seed, study.suites), (1, vec![Suite::Organic]));
+    assert_eq!((study.limits, study.run.sandbox), (Limits::default(), SandboxKind::Auto));
+}
+
+#[test]
+fn a_typo_shows_its_line_and_the_nearest_word() {
+    for (right, wrong, kind, line) in [
+        ("name", "nmae", "key", 1),
+        ("seed", "sead", "key", 2),
+        ("organic", "Organic", "value", 3),
+        ("corpus", "corpora", "key", 5),
+        ("crates", "crate", "key", 7),
+        ("extended", "extnded", "value", 16),
+        ("limits", "limit", "key", 19),
+        ("memory", "mem", "key", 21),
+        ("none", "non", "value", 25),
+    ] {
+        let text = FULL.replacen(right, wrong, 1);
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let hint = format!("study.toml:{line}: unknown {kind} `{wrong}`; did you mean `{right}`?");
+        assert_rejected(&windows, &hint);
+        assert_rejected(&windows, &format!("{line} | {}", text.lines().nth(line - 1).unwrap()));
+    }
+}
+
+#[test]
+fn what_is_not_built_is_told_apart_from_a_typo() {
+    for (right, word, supported) in [
+        ("crates", "maven", "`name`, `crates`, `paths`"),
+        ("crates", "git", "`name`, `crates`, `paths`"),
+        ("crates", "lockfile", "`name`, `crates`, `paths`"),
+        ("crates", "github", "`name`, `crates`, `paths`"),
+        ("organic", "random", "`organic`"),
+        ("none", "podman", "`auto`, `bubblewrap`, `none`"),
+        ("none", "docker", "`auto`, `bubblewrap`, `none`"),
+        ("local", "slurm", "`local`"),
+    ] {
+        let expected = format!("does not support `{word}`; here it supports {supported}");
+        assert_rejected(&FULL.replace(right, word), &expected);
+    }
+    assert_rejected(&FULL.replace("extended", "slurm"), "unknown value `slurm`");
+}
+
+#[test]
+fn limits_need_a_unit_and_more_than_zero() {
+    for (key, values) in [
+        ("memory", ["4096", "'4096'", "4.5", "'0 GiB'", "'-1 GiB'", "'4,5 GiB'", "'lots'"]),
+        ("time", ["30", "'30'", "0.5", "'0 s'", "'-1 h'", "'0:30'", "00:30:00"]),
+    ] {
+        for value in values {
+            let text = format!("{SMALLEST}[limits]\n{key} = {value}");
+            assert_rejected(&text, &format!(":6: `{key}` needs an amount above zero and a unit"));
+        }
+    }
+    let text = format!("{SMALLEST}[limits]\nmemory = '512MB'\ntime = '1.5 hours'");
+    let limits = load(&text).unwrap().limits;
+    assert_eq!((limits.memory, limits.time), (ByteSize::mb(512), Duration::from_mins(90)));
+}
+
+#[test]
+fn a_name_that_is_unsafe_as_a_folder_is_rejected() {
+    for name in ["", ".", "..", "a/b", "/a", "a\\b", "a ", "-a", &"a".repeat(101)] {
+        assert_rejected(&SMALLEST.replace("example", name), "is not safe as a folder name");
+    }
+}
+
+#[test]
+fn a_bad_crate_is_shown_on_its_own_line() {
+    for (spec, problem) in [
+        ("", "is not a crate"),
+        ("../semver", "is not a crate"),
+        ("semver 1.0.27", "is not a crate"),
+        ("semver@", "has no exact version"),
+        ("semver@1.0", "has no exact version"),
+        ("semver@^1.0.27", "has no exact version"),
+    ] {
+        let text = SMALLEST.replace("'strsim'", &format!("\n'strsim',\n'{spec}',\n"));
+        assert_rejected(&text, &format!(":6: {spec:?} {problem}"));
+    }
+}
+
+#[test]
+fn a_study_that_makes_no_sense_says_why() {
+    let replacing = |from, to| SMALLEST.replace(from, to);
+    for (text, expected) in [
+        (String::new(), "study.toml: the study has no name"),
+        ("name = 'a'".into(), "study.toml: the study has no corpus"),
+        (replacing("['strsim']", "[]"), ":4: `crates` is empty"),
+        (replacing("['strsim']", "'strsim'"), "expected a list in square brackets"),
+        (replacing("crates = ['strsim']", ""), ":3: the corpus `parsers` has no source"),
+        (replacing("crates = ['strsim']", "paths = ['']"), ":4: a path is empty"),
+        (replacing("name = 'parsers'", ""), ":2: this table lacks the key `name`"),
+        (replacing("parsers", ""), ":3: the corpus has an empty name"),
+        (replacing("[[corpus]]", "[corpus]"), ":2: invalid type: table, expected a list"),
+        (format!("{SMALLEST}paths = ['a']"), ":5: the corpus `parsers` has two sources"),
+        (format!("{SMALLEST}exclude = ['src/[a']"), ":5: `src/[a` is not a glob"),
+        (format!("{SMALLEST}exclude = ['./src/a.rs']"), ":5: `./src/a.rs` can match no file"),
+        (format!("{SMALLEST}[limits]\nmutants = -1"), "expected a whole number, 0 or more"),
+        (format!("{SMALLEST}[limits"), ":5: "),
+        (FULL.replace("mine", "parsers"), ":12: two corpora are named `parsers`"),
+        (format!("suites = []\n{SMALLEST}"), ":1: `suites` is empty"),
+        (format!("suites = ['organic', 'organic']\n{SMALLEST}"), "`organic` is listed twice"),
+    ] {
+        assert_rejected(&text, expected);
+    }
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    let message = Study::load("no/such.toml".as_ref()).unwrap_err().to_string();
+    assert!(message.starts_with("cannot read the study file no/such.toml: "), "{message}");
+}
