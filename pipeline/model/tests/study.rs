@@ -148,7 +148,7 @@ fn limits_need_a_unit_and_more_than_zero() {
             assert_rejected(&text, &format!(":6: `{key}` needs an amount above zero and a unit"));
         }
     }
-    let text = format!("{SMALLEST}[limits]\nmemory = '512MB'\ntime = '1.5 hours'");
+    let text = format!("{SMALLEST}[limits]\nmemory = '512MB'\ntime = '1.5\u{a0}hours'");
     let limits = load(&text).unwrap().limits;
     assert_eq!((limits.memory, limits.time), (ByteSize::mb(512), Duration::from_mins(90)));
 }

@@ -160,15 +160,17 @@ fn quantity<T>(
     parse: impl Fn(&str) -> Option<T>,
 ) -> Result<Option<T>, Mistake> {
     let Some(value) = value else { return Ok(None) };
-    let text = value.get_ref().as_str().map(str::trim);
-    text.filter(|text| text.ends_with(char::is_alphabetic)).and_then(parse).map(Some).ok_or_else(
-        || {
+    let text = value.get_ref().as_str().map(|text| text.trim().replace(char::is_whitespace, " "));
+    text.as_deref()
+        .filter(|text| text.ends_with(char::is_alphabetic))
+        .and_then(parse)
+        .map(Some)
+        .ok_or_else(|| {
             Mistake::at(
                 &value,
                 format!("`{key}` needs an amount above zero and a unit, as in \"{example}\""),
             )
-        },
-    )
+        })
 }
 
 /// Reads each entry of a list that must not be empty.

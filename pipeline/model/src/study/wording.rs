@@ -44,7 +44,8 @@ impl Mistake {
         let Some(offset) = self.offset else { return StudyError::Incomplete { file, problem } };
         let lines_before = text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
         let line = text.trim_start_matches('\u{feff}').lines().nth(lines_before);
-        let excerpt = line.unwrap_or_default().chars().take(EXCERPT_CHARS).collect();
+        let line = line.unwrap_or_default().replace(char::is_control, " ");
+        let excerpt = line.chars().take(EXCERPT_CHARS).collect();
         StudyError::Invalid { file, line: lines_before + 1, excerpt, problem }
     }
 }
