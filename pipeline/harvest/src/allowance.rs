@@ -1,0 +1,51 @@
+//! How large a subject's sources may be.
+
+use adequacy_model::{Failure, Reason, Stage};
+use bytesize::ByteSize;
+
+pub const MAX_BYTES: ByteSize = ByteSize::gib(2);
+pub const MAX_FILES: u64 = 200_000;
+/// Downloads are held in memory until their checksum is known.
+pub const MAX_DOWNLOAD: ByteSize = ByteSize::mib(128);
+
+/// What one snapshot has used so far.
+#[derive(Default)]
+pub struct Allowance {
+    bytes: u64,
+    files: u64,
+}
+
+impl Allowance {
+    /// Counts one file, folder or link, before it is read.
+    pub fn admit(&mut self, bytes: u64) -> Result<(), Failure> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        self.files += 1;
+        if self.bytes > MAX_BYTES.as_u64() {
+            Err(too_large(&format!("the sources are larger than {MAX_BYTES}")))
+        } else if self.files > MAX_FILES {
+            Err(too_large(&format!("the sources hold more than {MAX_FILES} files and folders")))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub fn oversized_download() -> Failure {
+    too_large(&format!("the download is larger than {MAX_DOWNLOAD}"))
+}
+
+fn too_large(log: &str) -> Failure {
+    Failure::new(Stage::Fetch, Reason::TooLarge, log)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_file_past_the_limit_is_refused() {
+        let mut allowance = Allowance::default();
+        assert!((0..MAX_FILES).all(|_| allowance.admit(0).is_ok()));
+        assert_eq!(allowance.admit(0).unwrap_err().reason, Reason::TooLarge);
+    }
+}
