@@ -1,1 +1,139 @@
+//! Measures Cargo projects on the stable toolchain: one build holds every probe and every mutant.
 
+mod build;
+mod harness;
+mod instrument;
+mod inventory;
+mod source;
+mod toolchain;
+mod workshop;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::{io, thread};
+
+use adequacy_engine::{Job, Program, Stop};
+use adequacy_model::{Measurement, Reason, Stage};
+use adequacy_sandbox::{Sandbox, copy_folder};
+use globset::{Glob, GlobSet};
+
+pub use toolchain::{NoToolchain, Toolchain};
+
+use build::{Compiler, Instrumentation, Packages, Unit};
+use harness::{Doctests, Test, Tester};
+use instrument::Survey;
+use source::Sources;
+use workshop::Workshop;
+
+/// Raised whenever the same subject and settings would give another measurement.
+pub const REVISION: u32 = 1;
+
+/// Enough to parse and walk any file within the limits on nesting. Only what is used is backed.
+const STACK_BYTES: usize = 1 << 30;
+
+/// Where one subject's files are.
+#[derive(Clone, Copy)]
+pub struct Folders<'a> {
+    pub snapshot: &'a Path,
+    /// For downloads and work folders.
+    pub cache: &'a Path,
+    /// The file that keeps the versions of its dependencies, in a study.
+    pub pins: Option<&'a Path>,
+}
+
+/// Fills in `measurement`. If the subject fails, what was found until then stays in it.
+pub fn measure(
+    job: &Job,
+    toolchain: &Toolchain,
+    folders: Folders,
+    measurement: &mut Measurement,
+) -> Result<(), Stop> {
+    // A thread of its own also frees the parser's table of spans, which lives as long as a thread.
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(STACK_BYTES);
+        let work =
+            thread.spawn_scoped(scope, || measure_here(job, toolchain, folders, measurement))?;
+        work.join().unwrap_or_else(|_| Err(io::Error::other("the instrument has a fault").into()))
+    })
+}
+
+fn measure_here(
+    job: &Job,
+    toolchain: &Toolchain,
+    folders: Folders,
+    measurement: &mut Measurement,
+) -> Result<(), Stop> {
+    let globs = job.settings.exclude.iter().map(|glob| Glob::new(glob));
+    let excluded =
+        globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new).map_err(io::Error::other)?;
+    let sources = Sources { root: &fs_err::canonicalize(folders.snapshot)?, excluded: &excluded };
+    let mut workshop = Workshop::new(job, toolchain, folders.cache)?;
+    build::adopt_user_settings(&mut workshop)?;
+    copy_folder(sources.root, &workshop.subject.host)?;
+    let mut sandbox = workshop.builder(1)?;
+
+    let packages = job.stage(Stage::Dependencies, || {
+        let packages = Packages::read(&workshop, &mut sandbox);
+        measurement.size = Some(match &packages {
+            Ok(packages) => packages.size(sources),
+            Err(_) => Packages::size_by_convention(sources),
+        });
+        packages
+            .and_then(|found| build::fetch(&workshop, &mut sandbox, folders.pins).map(|()| found))
+    })?;
+    let compiler = Compiler { workshop: &workshop, packages: &packages };
+    let units = job.stage(Stage::Build, || {
+        compiler.install(&mut sandbox)?;
+        let units;
+        (units, measurement.dropped_targets) = compiler.first_build(&mut sandbox)?;
+        workshop.keep_pristine(&mut sandbox).map(|()| units)
+    })?;
+    let (program, tests) = job.stage(Stage::Instrument, || {
+        instrument(&compiler, &units, sources, &mut sandbox, measurement)
+    })?;
+    drop(sandbox);
+    adequacy_engine::measure(
+        job,
+        &program,
+        &|| Tester::start(&workshop, &tests, sources),
+        measurement,
+    )
+}
+
+fn instrument(
+    compiler: &Compiler,
+    units: &[Unit],
+    sources: Sources,
+    sandbox: &mut Sandbox,
+    measurement: &mut Measurement,
+) -> Result<(Program, Vec<Test>), Stop> {
+    let (settings, inside) = (compiler.workshop.job.settings, &compiler.workshop.subject.inside);
+    let crates =
+        units.iter().filter_map(|unit| unit.production_crate(compiler.packages, sources, inside));
+    let operators = (settings.limits.mutants != Some(0)).then_some(settings.mutation.operators);
+    let survey = Survey::of(sources, &crates.collect::<Vec<_>>(), operators);
+
+    let mut instrumentation = Instrumentation::new(&survey, sources);
+    let mut attempt = 0;
+    let doctests = loop {
+        instrumentation.build(compiler, sandbox)?;
+        let doctests = Doctests::compile(compiler, sandbox, attempt)?;
+        let errors: BTreeSet<_> = doctests.calls_in_constants().collect();
+        if errors.iter().filter(|error| instrumentation.restore_constant(error)).count() == 0 {
+            break doctests;
+        }
+        attempt += 1;
+    };
+    let (functions, mutants);
+    (functions, measurement.unmeasured) =
+        (instrumentation.routines(), instrumentation.unmeasured());
+    (mutants, measurement.withdrawn) = instrumentation.mutants();
+    if functions.iter().all(Option::is_none) {
+        let log = "no function runs under test: the code is macros, constants or declarations";
+        return Err(Stop::subject(Stage::Instrument, Reason::NoMeasurableCode, log));
+    }
+    let mut tests = harness::list(compiler, units, sandbox)?;
+    tests.extend(doctests.tests(compiler, units));
+    let cases = tests.iter().map(|test| test.case.clone()).collect();
+    Ok((Program { functions, tests: cases, mutants }, tests))
+}

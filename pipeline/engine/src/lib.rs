@@ -1,1 +1,32 @@
+//! Measures a built subject, in any language: coverage from a baseline, then a verdict per mutant.
+//!
+//! An ecosystem describes its subject as a [`Program`], and starts [`Worker`]s that run its tests.
 
+mod baseline;
+mod coverage;
+mod flow;
+mod job;
+mod mutation;
+mod program;
+mod slots;
+
+pub use flow::{FlowGraph, Node, NodeId};
+pub use job::{Job, Progress, Stop};
+pub use program::{
+    Budget, Candidate, Program, Routine, Run, Step, Switch, TestCase, Trace, Worker,
+};
+pub use slots::Slots;
+
+use adequacy_model::{Measurement, Stage};
+
+/// Fills in the tests, the coverage and the mutants of `measurement`.
+pub fn measure<W: Worker>(
+    job: &Job,
+    program: &Program,
+    start_worker: &(impl Fn() -> Result<W, Stop> + Sync),
+    measurement: &mut Measurement,
+) -> Result<(), Stop> {
+    let baseline =
+        job.stage(Stage::Tests, || baseline::run(job, program, start_worker, measurement))?;
+    job.stage(Stage::Mutate, || mutation::run(job, program, &baseline, start_worker, measurement))
+}

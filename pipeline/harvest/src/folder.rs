@@ -36,7 +36,7 @@ impl Cache {
         self.snapshot_folder_without(project, &[])
     }
 
-    pub(crate) fn snapshot_folder_without(
+    pub fn snapshot_folder_without(
         &self,
         project: &Path,
         outputs: &[PathBuf],

@@ -45,11 +45,14 @@ pub struct Failure {
 }
 
 impl Failure {
-    const LOG_BYTES: usize = 4096;
-
     pub fn new(stage: Stage, reason: Reason, log: &str) -> Self {
-        let start = log.ceil_char_boundary(log.len().saturating_sub(Self::LOG_BYTES));
-        Self { stage, reason, log: log[start..].trim().to_owned() }
+        Self { stage, reason, log: Self::end_of(log).to_owned() }
+    }
+
+    /// As much of a log as a failure keeps.
+    pub fn end_of(log: &str) -> &str {
+        const KEPT_BYTES: usize = 4096;
+        log[log.ceil_char_boundary(log.len().saturating_sub(KEPT_BYTES))..].trim()
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use crate::OperatorSet;
@@ -58,13 +57,14 @@ pub struct MutationSettings {
 pub struct Limits {
     /// The size of the sample of viable mutants; without one, all of them.
     pub mutants: Option<usize>,
-    pub memory: ByteSize,
+    /// Bytes.
+    pub memory: u64,
     #[serde(with = "humantime_serde")]
     pub time: Duration,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { mutants: None, memory: ByteSize::gib(4), time: Duration::from_mins(30) }
+        Self { mutants: None, memory: 4 * bytesize::GIB, time: Duration::from_mins(30) }
     }
 }

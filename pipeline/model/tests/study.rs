@@ -4,7 +4,6 @@ use std::fs;
 use std::time::Duration;
 
 use adequacy_model::*;
-use bytesize::ByteSize;
 
 const SMALLEST: &str = "name = 'example'\n[[corpus]]\nname = 'parsers'\ncrates = ['strsim']\n";
 
@@ -80,11 +79,7 @@ fn a_subject_gets_the_settings_of_the_study_and_of_its_own_corpus() {
         features: vec!["std".into()],
         exclude: vec!["src/bin/**".into()],
         mutation: MutationSettings { operators: OperatorSet::Extended, matrix: true },
-        limits: Limits {
-            mutants: Some(0),
-            memory: ByteSize::gib(2),
-            time: Duration::from_mins(45),
-        },
+        limits: Limits { mutants: Some(0), memory: 2 << 30, time: Duration::from_mins(45) },
     };
     assert_eq!(study.settings(&in_corpus("parsers")), expected);
     let plain = Settings { features: vec![], exclude: vec![], ..expected };
@@ -150,7 +145,7 @@ fn limits_need_a_unit_and_more_than_zero() {
     }
     let text = format!("{SMALLEST}[limits]\nmemory = '512MB'\ntime = '1.5\u{a0}hours'");
     let limits = load(&text).unwrap().limits;
-    assert_eq!((limits.memory, limits.time), (ByteSize::mb(512), Duration::from_mins(90)));
+    assert_eq!((limits.memory, limits.time), (512_000_000, Duration::from_mins(90)));
 }
 
 #[test]

@@ -1,1 +1,21 @@
+//! Runs strangers' commands in a container, within limits.
+//!
+//! A [`Sandbox`] stays up for many commands. Its first process is this program again, as an
+//! [`agent`] that starts each command, watches it and cleans up after it. Files that a subject
+//! could have touched are read and written through the agent too, so that a planted symlink
+//! leads nowhere.
 
+pub mod agent;
+mod bubblewrap;
+mod client;
+mod command;
+mod folders;
+mod plan;
+mod scratch;
+mod usage;
+mod watchdog;
+
+pub use client::{Isolation, Sandbox, Unavailable};
+pub use command::{Breach, Command, End, Finished};
+pub use folders::{clear_folder, copy_folder};
+pub use plan::{Access, Place, Plan};

@@ -142,7 +142,7 @@ fn glob(pattern: &Spanned<String>) -> Result<String, Mistake> {
 }
 
 fn limits(table: LimitsTable) -> Result<Limits, Mistake> {
-    let memory = |text: &str| text.parse().ok().filter(|size| *size > ByteSize(0));
+    let memory = |text: &str| text.parse().ok().map(|ByteSize(size)| size).filter(|&size| size > 0);
     let time = |text: &str| humantime::parse_duration(text).ok().filter(|t| *t > Duration::ZERO);
     let default = Limits::default();
     Ok(Limits {

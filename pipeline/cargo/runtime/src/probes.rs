@@ -1,0 +1,133 @@
+//! Probes: they report each way in which an invocation moves through its function's flow graph.
+//!
+//! A probe knows only its node's number. The controller, which has the graph, works out coverage.
+
+use core::ops::ControlFlow;
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicU32, AtomicU64};
+use core::task::Poll;
+
+use crate::state::{self, TRACING, record};
+
+/// The path of one invocation. Its fields are atomic so that a future that holds it stays `Send`.
+pub struct Frame {
+    function: u32,
+    node: AtomicU32,
+    path: AtomicU64,
+}
+
+#[deprecated = "adequacy:entered"]
+pub fn enter(function: u32) -> Frame {
+    state::step();
+    let frame = Frame { function, node: AtomicU32::new(0), path: AtomicU64::new(0) };
+    frame.at(0);
+    frame
+}
+
+impl Frame {
+    #[inline(never)]
+    pub fn at(&self, node: u32) {
+        if state::switch() == TRACING {
+            self.trace(node);
+        }
+    }
+
+    #[inline(never)]
+    fn trace(&self, node: u32) {
+        let place = u64::from(self.function) << 32 | u64::from(node);
+        let from = self.path.load(Relaxed);
+        let to = state::scramble(from ^ state::scramble(!place));
+        state::record_once(to, [from, to, place, record::STEP]);
+        self.path.store(to, Relaxed);
+        self.node.store(node, Relaxed);
+    }
+
+    /// A loop's head. Nodes are numbered in the order of the flow, so only a back edge leads down.
+    pub fn head(&self, node: u32) {
+        state::step();
+        if state::switch() == TRACING {
+            if self.node.load(Relaxed) >= node {
+                self.trace(node);
+                self.path.store(0, Relaxed);
+            }
+            self.trace(node);
+        }
+    }
+
+    /// A condition, whose outcomes are `node` and the one after it.
+    #[inline(never)]
+    pub fn test(&self, outcome: bool, node: u32) -> bool {
+        if state::switch() == TRACING {
+            self.trace(node + u32::from(!outcome));
+        }
+        outcome
+    }
+
+    /// The operand of `?`.
+    pub fn tried<T: Fallible>(&self, value: T, node: u32) -> T {
+        self.test(value.goes_on(), node);
+        value
+    }
+
+    pub fn exit<T>(&self, value: T, node: u32) -> T {
+        self.at(node);
+        value
+    }
+
+    /// What a `for` loop iterates over. Its outcomes are the two nodes after `head`.
+    pub fn each<I: IntoIterator>(&self, items: I, head: u32) -> Each<'_, I::IntoIter> {
+        Each { items: items.into_iter(), frame: self, head }
+    }
+}
+
+pub struct Each<'frame, I> {
+    items: I,
+    frame: &'frame Frame,
+    head: u32,
+}
+
+impl<I: Iterator> Iterator for Each<'_, I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        self.frame.head(self.head);
+        let item = self.items.next();
+        self.frame.test(item.is_some(), self.head + 1);
+        item
+    }
+}
+
+/// The types that `?` takes on the stable toolchain.
+pub trait Fallible {
+    fn goes_on(&self) -> bool;
+}
+
+impl<T> Fallible for Option<T> {
+    fn goes_on(&self) -> bool {
+        self.is_some()
+    }
+}
+
+impl<T, E> Fallible for Result<T, E> {
+    fn goes_on(&self) -> bool {
+        self.is_ok()
+    }
+}
+
+impl<B, C> Fallible for ControlFlow<B, C> {
+    fn goes_on(&self) -> bool {
+        self.is_continue()
+    }
+}
+
+impl<T, E> Fallible for Poll<Result<T, E>> {
+    fn goes_on(&self) -> bool {
+        !matches!(self, Poll::Ready(Err(_)))
+    }
+}
+
+impl<T, E> Fallible for Poll<Option<Result<T, E>>> {
+    fn goes_on(&self) -> bool {
+        !matches!(self, Poll::Ready(Some(Err(_))))
+    }
+}

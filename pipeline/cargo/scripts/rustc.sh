@@ -1,0 +1,41 @@
+#!/bin/sh
+# Cargo calls this in place of rustc, with rustc's path as the first argument. It links the runtime
+# into the subject's crates and, in the first build, records how each is compiled.
+
+if [ -z "${CARGO_PRIMARY_PACKAGE:-}" ]; then
+    exec "$@" -L "dependency=$ADEQUACY_RUNTIME"
+fi
+
+unit='' is_test='' previous=''
+for argument; do
+    case "$previous $argument" in
+        "-C extra-filename="*) unit=$ADEQUACY_UNITS/${argument#*=-} ;;
+        *" --test" | "--cfg test") is_test=yes ;;
+    esac
+    previous=$argument
+done
+# A library for C has no suffix of its own.
+unit=${unit:-$ADEQUACY_UNITS/$CARGO_PKG_NAME-$CARGO_CRATE_NAME}
+
+set -- "$@" -L "dependency=$ADEQUACY_RUNTIME" --cap-lints allow \
+    --extern "__adequacy=$ADEQUACY_RUNTIME/libadequacy_runtime.rlib"
+
+if [ -z "${ADEQUACY_FIRST_BUILD:-}" ]; then
+    [ -e "$unit.broken" ] && exit 0
+    exec "$@" --force-warn deprecated --force-warn unreachable_code
+fi
+
+printf '%s\0' "$@" > "$unit.args"
+env -0 > "$unit.env"
+if [ -z "$is_test" ]; then
+    "$@" --print cfg > "$unit.cfg"
+    exec "$@"
+fi
+
+# Tests are only checked for now. One that does not compile is left out from here on.
+for argument; do
+    shift
+    [ "$argument" = --emit=dep-info,link ] && argument=--emit=dep-info,metadata
+    set -- "$@" "$argument"
+done
+"$@" || : > "$unit.broken"

@@ -1,0 +1,105 @@
+//! Downloads a subject's dependencies, through the user's mirrors but without the user's tokens.
+
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use adequacy_engine::Stop;
+use adequacy_model::{Reason, Stage, write_atomically};
+use adequacy_sandbox::Sandbox;
+use toml::{Table, Value};
+
+use crate::workshop::Workshop;
+
+/// The tables of Cargo's settings that say where crates come from.
+const TABLES: &[&str] = &["source", "registries", "http", "net"];
+const SECRETS: &[&str] = &["token", "secret-key", "credential-provider"];
+const PATH_KEYS: &[&str] = &["directory", "local-registry", "cainfo", "proxy-cainfo"];
+const PATH_VARIABLES: &[&str] =
+    &["SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO"];
+
+/// Gives the subject's builds the user's settings for registries, and the files that those name.
+pub fn adopt_user_settings(workshop: &mut Workshop) -> io::Result<()> {
+    let current = env::current_dir()?;
+    let folders = current.ancestors().map(|folder| folder.join(".cargo")).chain(home::cargo_home());
+    let files = folders.filter_map(|folder| {
+        ["config", "config.toml"]
+            .map(|name| folder.join(name))
+            .into_iter()
+            .find(|file| file.is_file())
+    });
+    let mut paths: Vec<PathBuf> =
+        PATH_VARIABLES.iter().flat_map(env::var_os).map(Into::into).collect();
+    let mut settings = Table::new();
+    for file in files {
+        let mut table: Table = toml::from_str(&fs_err::read_to_string(&file)?)
+            .map_err(|error| io::Error::other(format!("{}: {error}", file.display())))?;
+        table.retain(|key, _| TABLES.contains(&key));
+        merge(&mut settings, table, file.ancestors().nth(2).unwrap_or(&current), &mut paths);
+    }
+    fs_err::write(workshop.settings.host.join("config.toml"), settings.to_string())?;
+    paths.retain(|path| path.is_absolute() && path.exists());
+    workshop.extra = paths.iter().map(|path| workshop.job.isolation.place(path, path)).collect();
+    Ok(())
+}
+
+/// Adds what `settings` lacks, as nearer files win. Paths are made absolute and noted.
+fn merge(settings: &mut Table, more: Table, base: &Path, paths: &mut Vec<PathBuf>) {
+    for (key, value) in more {
+        match value {
+            Value::Table(more) => {
+                if let Value::Table(inner) = settings.entry(key).or_insert(Table::new().into()) {
+                    merge(inner, more, base, paths);
+                }
+            }
+            _ if SECRETS.contains(&key.as_str()) || settings.contains_key(&key) => {}
+            Value::String(path) if PATH_KEYS.contains(&key.as_str()) => {
+                settings.insert(key, base.join(&path).display().to_string().into());
+                paths.push(base.join(path));
+            }
+            value => _ = settings.insert(key, value),
+        }
+    }
+}
+
+fn is_network_setting(name: &str) -> bool {
+    PATH_VARIABLES.contains(&name)
+        || ["http_proxy", "https_proxy", "all_proxy", "no_proxy"].contains(&&*name.to_lowercase())
+        || name.starts_with("CARGO_HTTP_")
+        || name.starts_with("CARGO_NET_")
+        || name.starts_with("CARGO_REGISTRIES_") && name.ends_with("_INDEX")
+}
+
+/// Resolves and downloads. The versions are kept in `pins`, and taken from there the next time.
+pub fn fetch(workshop: &Workshop, builder: &mut Sandbox, pins: Option<&Path>) -> Result<(), Stop> {
+    let lock = workshop.subject.inside.join("Cargo.lock");
+    if let Some(pins) = pins.filter(|pins| pins.exists()) {
+        builder.write(&lock, &fs_err::read_to_string(pins)?)?;
+    }
+    let mut command = workshop.wary_cargo("fetch").args(["--target", workshop.host]);
+    command.env.remove("CARGO_NET_OFFLINE");
+    let variables =
+        env::vars_os().filter_map(|(n, v)| n.into_string().ok().zip(v.into_string().ok()));
+    command.env.extend(variables.filter(|(name, _)| is_network_setting(name)));
+    let fetched = workshop.run(&mut workshop.fetcher()?, Stage::Dependencies, command)?;
+    if !fetched.succeeded() {
+        // The subject may bring its dependencies along, or they may all be in the cache.
+        let offline = workshop.rust_tool("cargo").args(["fetch", "--target", workshop.host]);
+        if !workshop.run(builder, Stage::Dependencies, offline)?.succeeded() {
+            return Err(refusal(&fetched.output));
+        }
+    }
+    if let (Some(pins), Some(resolved)) = (pins, builder.read(&lock)?) {
+        write_atomically(pins, resolved.as_bytes())?;
+    }
+    Ok(())
+}
+
+/// Cargo has one exit status for all errors. It says this when it tries a registry again.
+fn refusal(log: &str) -> Stop {
+    if log.contains("spurious network error") && !log.contains("Updating git repository") {
+        let cause = log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default().trim();
+        io::Error::other(format!("Cargo cannot reach its registry: {cause}")).into()
+    } else {
+        Stop::subject(Stage::Dependencies, Reason::UnresolvedDependencies, log)
+    }
+}

@@ -1,0 +1,15 @@
+//! Takes a subject from its sources to test programs with every probe and mutant in them.
+
+mod compiler;
+mod dependencies;
+mod diagnostics;
+mod packages;
+mod suspects;
+mod units;
+mod withdrawal;
+
+pub use compiler::Compiler;
+pub use dependencies::{adopt_user_settings, fetch};
+pub use packages::Packages;
+pub use units::Unit;
+pub use withdrawal::{Fate, Instrumentation};

@@ -1,0 +1,72 @@
+//! The controller's side of the file that it shares with the runtime in a test's processes.
+
+use std::io;
+use std::path::Path;
+
+use adequacy_engine::{Step, Switch, Trace};
+use adequacy_runtime::state::{FILE_WORDS, MAX_RECORDS, TRACING, header, record};
+use fs_err::File;
+use fs_err::os::unix::fs::FileExt;
+
+/// Read and written, never mapped: a test could shorten it.
+pub struct State(File);
+
+impl State {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        File::options().read(true).write(true).create(true).truncate(true).open(path).map(Self)
+    }
+
+    pub fn start_trace(&self) -> io::Result<()> {
+        self.0.set_len(0)?;
+        self.start(Switch(TRACING), u64::MAX)
+    }
+
+    pub fn start(&self, switch: Switch, budget: u64) -> io::Result<()> {
+        let mut words = [0; header::WORDS];
+        (words[header::SWITCH], words[header::BUDGET]) = (switch.0.into(), budget);
+        self.0.write_all_at(words.map(u64::to_ne_bytes).as_flattened(), 0)?;
+        self.restore_length()
+    }
+
+    pub fn budget_spent(&self) -> io::Result<bool> {
+        Ok(self.words(0, header::WORDS)?[header::SPENT] != 0)
+    }
+
+    /// There is none if the records did not fit.
+    pub fn trace(&self) -> io::Result<Option<Trace>> {
+        let head = self.words(0, header::WORDS)?;
+        let count = head[header::RECORDS] as usize;
+        if count > MAX_RECORDS {
+            return Ok(None);
+        }
+        let mut trace = Trace { steps: head[header::STEPS], ..Trace::default() };
+        for words in self.words(header::WORDS, count * record::WORDS)?.chunks(record::WORDS) {
+            match *words {
+                [from, to, place, record::STEP] => trace.path_steps.push(Step {
+                    from: (from != 0).then_some(from),
+                    to,
+                    function: (place >> 32) as usize,
+                    node: place as u32 as usize,
+                }),
+                [switch, changes, _, record::REACHED] => {
+                    trace.reached.push((Switch(switch as u32), changes != 0))
+                }
+                // The process ended in the middle of this one.
+                _ => {}
+            }
+        }
+        Ok(Some(trace))
+    }
+
+    fn words(&self, first: usize, count: usize) -> io::Result<Vec<u64>> {
+        self.restore_length()?;
+        let mut words = vec![[0; 8]; count];
+        self.0.read_exact_at(words.as_flattened_mut(), first as u64 * 8)?;
+        Ok(words.into_iter().map(u64::from_ne_bytes).collect())
+    }
+
+    fn restore_length(&self) -> io::Result<()> {
+        let length = FILE_WORDS as u64 * 8;
+        if self.0.metadata()?.len() == length { Ok(()) } else { self.0.set_len(length) }
+    }
+}

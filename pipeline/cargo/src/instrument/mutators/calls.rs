@@ -1,0 +1,99 @@
+//! Mutants that remove a call standing as a statement.
+
+use std::ops::Range;
+
+use adequacy_model::Operator;
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::{Expr, Local, Pat};
+
+use crate::instrument::SiteId;
+use crate::instrument::body::{Body, Use};
+use crate::instrument::expressions::is_panic;
+use crate::source::{bytes, mentions, one_line};
+
+impl Body<'_, '_> {
+    pub fn expression_statement(&mut self, expr: &Expr, statement: Range<usize>, last: bool) {
+        let site = self.removable(expr, statement, "");
+        self.adjust(site, |site| site.ends_block = last);
+    }
+
+    /// Evaluates an expression of type `()` at the end of a block or arm.
+    pub fn mutate_final_call(&mut self, expr: &Expr, after_locals: bool) {
+        let site = self.removable(expr, bytes(expr), "()");
+        let mut temporaries = Temporaries(false);
+        temporaries.visit_expr(expr);
+        // Behind a switch they would be dropped before the block's variables, not after.
+        if after_locals && temporaries.0 {
+            self.adjust(site, |site| site.forms = 0);
+        }
+    }
+
+    fn removable(&mut self, expr: &Expr, removed: Range<usize>, nothing: &str) -> Option<SiteId> {
+        if !is_call(expr) {
+            self.evaluate(expr, Use::Value);
+            return None;
+        }
+        let call = bytes(expr);
+        let site = self.edit(Operator::VoidMethodCalls, removed, |body| {
+            // A call that never runs still settles a variable's type.
+            match mentions(expr.to_token_stream(), &|word| body.untyped.contains(word)) {
+                true => format!("if false {{ {}; }}", body.text(call.clone())),
+                false => nothing.to_owned(),
+            }
+        });
+        // In parentheses, a macro that declares something is an error, not a change of scope.
+        self.insert(site, call.start, "if !__adequacy::on(§) { (");
+        self.evaluate(expr, Use::Value);
+        self.insert(site, call.end, "); }");
+        site
+    }
+
+    pub fn note_untyped(&mut self, local: &Local) {
+        if let Pat::Ident(variable) = &local.pat
+            && local.init.as_ref().is_none_or(|init| leaves_type_open(&init.expr))
+        {
+            self.untyped.insert(variable.ident.clone());
+        }
+    }
+}
+
+fn is_call(expr: &Expr) -> bool {
+    match expr {
+        Expr::Call(_) | Expr::MethodCall(_) => true,
+        Expr::Macro(call) => !is_panic(&call.mac) && !call.mac.path.is_ident("include"),
+        Expr::Try(attempt) => is_call(&attempt.expr),
+        Expr::Await(wait) => is_call(&wait.base),
+        _ => false,
+    }
+}
+
+/// Whether this looks like an empty value of a generic type, such as `Vec::new()`.
+fn leaves_type_open(init: &Expr) -> bool {
+    match init {
+        Expr::Call(call) => {
+            let path = one_line(&call.func);
+            let empty = call.args.is_empty() || path.ends_with("with_capacity");
+            empty && path.contains("::") && !path.contains('<') && !path.starts_with("String")
+        }
+        Expr::Macro(call) => call.mac.tokens.is_empty(),
+        Expr::Path(path) => path.path.is_ident("None"),
+        _ => false,
+    }
+}
+
+/// Finds a value that is computed and then only borrowed, and so dropped at the statement's end.
+struct Temporaries(bool);
+
+impl<'ast> Visit<'ast> for Temporaries {
+    fn visit_expr(&mut self, expr: &'ast Expr) {
+        let borrowed = match expr {
+            Expr::MethodCall(call) => Some(&*call.receiver),
+            Expr::Reference(reference) => Some(&*reference.expr),
+            Expr::Field(field) => Some(&*field.base),
+            _ => None,
+        };
+        self.0 |= borrowed.is_some_and(|value| is_call(value) || matches!(value, Expr::Struct(_)));
+        visit::visit_expr(self, expr);
+    }
+}

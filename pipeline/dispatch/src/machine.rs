@@ -1,0 +1,97 @@
+//! This machine's means of measuring, and the measuring of one subject with them.
+
+use std::num::NonZeroUsize;
+use std::path::{self, Path};
+
+use adequacy_cargo::{Folders, Toolchain};
+use adequacy_engine::{Job, Progress, Slots, Stop};
+use adequacy_harvest::{Cache, Snapshot};
+use adequacy_model::{
+    Ecosystem, Measurement, Outcome, Provenance, SandboxKind, Settings, Store, Suite,
+};
+use adequacy_sandbox::Isolation;
+
+use crate::Error;
+
+pub struct Machine {
+    pub cache: Cache,
+    pub(crate) jobs: usize,
+    isolation: Isolation,
+    toolchain: Toolchain,
+}
+
+/// One subject and suite to measure.
+pub(crate) struct Order<'a> {
+    pub project: &'a str,
+    pub snapshot: &'a Snapshot,
+    /// The cache that holds the snapshot.
+    pub cache: &'a Cache,
+    pub suite: Suite,
+    pub settings: &'a Settings,
+    pub store: Option<&'a Store>,
+}
+
+impl Machine {
+    /// Fails if there is no working sandbox or no toolchain.
+    pub fn new(sandbox: SandboxKind, jobs: NonZeroUsize) -> Result<Self, Error> {
+        let (isolation, toolchain) = (Isolation::select(sandbox)?, Toolchain::find()?);
+        Ok(Self { cache: Cache::locate()?, jobs: jobs.get(), isolation, toolchain })
+    }
+
+    /// Measures a copy of a local project, with every job that the machine has.
+    pub fn measure_folder(
+        &self,
+        folder: &Path,
+        suite: Suite,
+        settings: &Settings,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Measurement, Error> {
+        // A project under development has a new snapshot each time, so none is kept.
+        fs_err::create_dir_all(self.cache.root())?;
+        let temporary = tempfile::tempdir_in(self.cache.root())?;
+        let cache = &Cache::at(temporary.path())?;
+        let snapshot = &cache.snapshot_folder_without(folder, &[self.cache.root().to_owned()])?;
+        let real = folder.canonicalize().or_else(|_| path::absolute(folder))?;
+        let project = &real.file_name().unwrap_or(real.as_os_str()).to_string_lossy();
+        let slots = Slots::default();
+        slots.add(self.jobs - 1);
+        self.measure(
+            &Order { project, snapshot, cache, suite, settings, store: None },
+            &slots,
+            progress,
+        )
+    }
+
+    pub(crate) fn provenance(&self, snapshot: &Snapshot, settings: &Settings) -> Provenance {
+        Provenance {
+            snapshot: snapshot.clone().unwrap_or_default(),
+            revision: adequacy_cargo::REVISION,
+            tools: self.toolchain.versions.clone(),
+            settings: settings.clone(),
+        }
+    }
+
+    pub(crate) fn measure(
+        &self,
+        order: &Order,
+        slots: &Slots,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Measurement, Error> {
+        let provenance = self.provenance(order.snapshot, order.settings);
+        let mut measurement =
+            Measurement::new(order.project, Ecosystem::Cargo, order.suite, provenance);
+        let job = Job::new(order.settings, self.isolation, slots, progress);
+        let ended = order.snapshot.clone().map_err(Stop::from).and_then(|hash| {
+            let (snapshot, cache) = (&order.cache.snapshot(&hash), self.cache.root());
+            let pins = order.store.map(|store| store.dependencies(&hash));
+            let folders = Folders { snapshot, cache, pins: pins.as_deref() };
+            adequacy_cargo::measure(&job, &self.toolchain, folders, &mut measurement)
+        });
+        match ended {
+            Ok(()) => {}
+            Err(Stop::Subject(failure)) => measurement.outcome = Outcome::Failed(failure),
+            Err(Stop::Machine(fault)) => return Err(fault.into()),
+        }
+        Ok(Measurement { seconds: job.seconds(), ..measurement })
+    }
+}

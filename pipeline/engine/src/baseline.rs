@@ -1,0 +1,122 @@
+//! Runs each test with no mutant on, to learn its status, its coverage and the mutants it reaches.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use adequacy_model::{Measurement, Reason, Stage, Test, TestStatus};
+
+use crate::coverage::Covered;
+use crate::slots::in_parallel;
+use crate::{Job, Program, Run, Stop, Switch, Worker};
+
+const RUNS: usize = 3;
+
+pub(crate) struct Baseline {
+    /// By the position of the test.
+    pub costs: Vec<Cost>,
+    /// For each switch that a passing test reaches, the tests in which it might change a value.
+    pub threats: HashMap<Switch, Vec<usize>>,
+}
+
+/// The most that a test took in any of its runs.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cost {
+    pub steps: u64,
+    pub elapsed: Duration,
+}
+
+/// What the passing tests have shown so far.
+#[derive(Default)]
+struct Findings {
+    covered: [Covered; RUNS],
+    threats: HashMap<Switch, Vec<usize>>,
+}
+
+struct Tried {
+    status: TestStatus,
+    cost: Cost,
+    /// The end of the output of a run that failed.
+    complaint: Option<String>,
+}
+
+pub(crate) fn run<W: Worker>(
+    job: &Job,
+    program: &Program,
+    start_worker: &(impl Fn() -> Result<W, Stop> + Sync),
+    measurement: &mut Measurement,
+) -> Result<Baseline, Stop> {
+    let findings = Mutex::default();
+    let tried =
+        in_parallel(job, Stage::Tests, program.tests.len(), start_worker, |worker, test| {
+            try_test(program, worker, test, &findings).map(Some)
+        })?;
+    let tests = program.tests.iter().zip(&tried).map(|(test, tried)| Test {
+        name: test.name.clone(),
+        target: test.target.clone(),
+        status: tried.status,
+    });
+    measurement.tests = tests.collect();
+    if tried.is_empty() {
+        return Err(Stop::subject(Stage::Tests, Reason::NoTests, "the subject has no tests"));
+    } else if tried.iter().all(|tried| tried.status != TestStatus::Passed) {
+        let complaint = tried.iter().find_map(|tried| tried.complaint.as_deref());
+        let log = complaint.unwrap_or("every test is ignored or does not compile");
+        return Err(Stop::subject(Stage::Tests, Reason::NoPassingTests, log));
+    }
+
+    let Findings { covered: [first, later @ ..], mut threats } = findings.into_inner().unwrap();
+    measurement.unstable = later.iter().any(|covered| *covered != first);
+    measurement.functions = first.functions(program);
+    measurement.coverage = measurement.functions.iter().map(|function| function.coverage).sum();
+    let costs: Vec<_> = tried.iter().map(|tried| tried.cost).collect();
+    for tests in threats.values_mut() {
+        // Cheap tests first. Steps, unlike times, give the same order on every machine.
+        tests.sort_by_key(|&test| (costs[test].steps, test));
+    }
+    Ok(Baseline { costs, threats })
+}
+
+fn try_test(
+    program: &Program,
+    worker: &mut impl Worker,
+    test: usize,
+    findings: &Mutex<Findings>,
+) -> Result<Tried, Stop> {
+    let settled = program.tests[test].settled;
+    let status = settled.unwrap_or(TestStatus::Passed);
+    let mut tried = Tried { status, cost: Cost::default(), complaint: None };
+    let mut covered = Vec::new();
+    let mut reached = BTreeMap::new();
+    for repeat in 0..if settled.is_some() { 0 } else { RUNS } {
+        let (run, trace) = worker.trace(test)?;
+        let log = || format!("{}\nin the test {}", trace.output, program.tests[test].name);
+        let status = match run {
+            Run::Passed => TestStatus::Passed,
+            Run::Ignored => return Ok(Tried { status: TestStatus::Ignored, ..tried }),
+            Run::Failed(_) | Run::OverBudget => {
+                tried.complaint = Some(adequacy_model::Failure::end_of(&log()).to_owned());
+                TestStatus::Failed
+            }
+            Run::Stopped(breach) => return Err(Stop::subject(Stage::Tests, breach.into(), &log())),
+        };
+        if repeat > 0 && status != tried.status {
+            return Ok(Tried { status: TestStatus::Flaky, ..tried });
+        }
+        tried.status = status;
+        tried.cost.steps = tried.cost.steps.max(trace.steps);
+        tried.cost.elapsed = tried.cost.elapsed.max(trace.elapsed);
+        covered.push(Covered::of(program, &trace.path_steps));
+        for (switch, changes) in trace.reached {
+            *reached.entry(switch).or_insert(false) |= changes;
+        }
+    }
+    if tried.status == TestStatus::Passed {
+        let mut findings = findings.lock().unwrap();
+        findings.covered.iter_mut().zip(covered).for_each(|(all, more)| all.merge(more));
+        for (switch, changes) in reached {
+            findings.threats.entry(switch).or_default().extend(changes.then_some(test));
+        }
+    }
+    Ok(tried)
+}

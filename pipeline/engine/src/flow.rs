@@ -1,0 +1,139 @@
+//! A function's flow graph, and the totals that follow from it.
+
+use std::collections::HashSet;
+
+use adequacy_model::{Coverage, Tally};
+
+/// A node's position. The entry is 0, and every edge but a back edge leads to a higher number.
+pub type NodeId = usize;
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// The running program reports when it gets here. Other nodes are inferred from the probes on
+    /// either side, so no two routes may join the same two probes.
+    pub probed: bool,
+    /// A statement starts here.
+    pub statement: bool,
+    /// This is one outcome of a branch.
+    pub outcome: bool,
+    /// Something is evaluated here. A block with no such node is empty.
+    pub code: bool,
+    pub exit: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Vertex {
+    node: Node,
+    reachable: bool,
+    ways_in: usize,
+    next: Vec<NodeId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FlowGraph(Vec<Vertex>);
+
+impl Default for FlowGraph {
+    /// A graph with only its entry, which is probed.
+    fn default() -> Self {
+        let node = Node { probed: true, ..Node::default() };
+        Self(vec![Vertex { node, reachable: true, ways_in: 0, next: Vec::new() }])
+    }
+}
+
+impl FlowGraph {
+    pub const ENTRY: NodeId = 0;
+
+    /// Adds a node that follows each of `from`. With none of those, it is in no total.
+    pub fn add(&mut self, from: &[NodeId], node: Node) -> NodeId {
+        let id = self.0.len();
+        self.0.push(Vertex { node, reachable: !from.is_empty(), ways_in: 0, next: Vec::new() });
+        self.link(from, id);
+        id
+    }
+
+    /// Adds edges. One to the same node or an earlier one is a back edge.
+    pub fn link(&mut self, from: &[NodeId], to: NodeId) {
+        self.0[to].ways_in += from.len();
+        for &from in from {
+            self.0[from].next.push(to);
+        }
+    }
+
+    pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.0[id].node
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> Option<&Node> {
+        self.0.get(id).filter(|vertex| vertex.reachable).map(|vertex| &vertex.node)
+    }
+
+    fn reachable(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Vertex)> {
+        self.0.iter().enumerate().filter(|(_, vertex)| vertex.reachable)
+    }
+
+    /// The unprobed nodes on the way from one probe to the next, if there is such a way.
+    pub(crate) fn route(&self, from: NodeId, to: NodeId) -> Option<Vec<NodeId>> {
+        let mut trail = Vec::new();
+        let mut pending = vec![(from, 0)];
+        while let Some((id, depth)) = pending.pop() {
+            trail.truncate(depth);
+            trail.push(id);
+            let next = &self.0[id].next;
+            if next.contains(&to) {
+                return Some(trail.split_off(1));
+            }
+            let unprobed = next.iter().filter(|&&next| next > id && !self.0[next].node.probed);
+            pending.extend(unprobed.map(|&next| (next, depth + 1)));
+        }
+        None
+    }
+
+    /// The four tallies, given the nodes that were passed and how many paths were completed.
+    pub(crate) fn coverage(&self, passed: &HashSet<NodeId>, paths: usize) -> Coverage {
+        let tally = |counts: fn(&Node) -> bool| {
+            let counted = self.reachable().filter(|(_, vertex)| counts(&vertex.node));
+            counted.fold(Tally::default(), |sum, (id, _)| sum + one(passed.contains(&id)))
+        };
+        Coverage {
+            statement: tally(|node| node.statement),
+            block: self.blocks(passed),
+            branch: tally(|node| node.outcome),
+            path: Tally { covered: paths as u64, total: self.paths() },
+        }
+    }
+
+    fn blocks(&self, passed: &HashSet<NodeId>) -> Tally {
+        let mut leader: Vec<NodeId> = (0..self.0.len()).collect();
+        let (mut with_code, mut started) = (HashSet::new(), HashSet::new());
+        for (id, vertex) in self.reachable() {
+            if let [next] = vertex.next[..]
+                && next > id
+                && self.0[next].ways_in == 1
+            {
+                leader[next] = leader[id];
+            }
+            with_code.extend(vertex.node.code.then_some(leader[id]));
+            started.extend(passed.contains(&id).then_some(leader[id]));
+        }
+        with_code.iter().fold(Tally::default(), |sum, block| sum + one(started.contains(block)))
+    }
+
+    /// Acyclic paths, from the entry and from each head that a back edge reaches.
+    fn paths(&self) -> f64 {
+        let mut onward = vec![0.0; self.0.len()];
+        let mut starts = std::collections::BTreeSet::from([Self::ENTRY]);
+        for (id, vertex) in self.reachable().rev() {
+            let mut paths = f64::from(vertex.node.exit);
+            for &next in &vertex.next {
+                paths += if next > id { onward[next] } else { 1.0 };
+                starts.extend((next <= id).then_some(next));
+            }
+            onward[id] = paths;
+        }
+        starts.iter().map(|&start| onward[start]).sum::<f64>().min(f64::MAX)
+    }
+}
+
+fn one(covered: bool) -> Tally {
+    Tally { covered: covered.into(), total: 1.0 }
+}

@@ -1,0 +1,75 @@
+//! The task of measuring one subject, and the ways it can stop short.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use adequacy_model::{Failure, Reason, Settings, Stage};
+use adequacy_sandbox::Isolation;
+
+use crate::Slots;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    /// The subject's own doing, and a result like any other.
+    #[error(transparent)]
+    Subject(#[from] Failure),
+    /// The machine's doing. Nothing is stored, so the subject is tried again.
+    #[error(transparent)]
+    Machine(#[from] io::Error),
+}
+
+impl Stop {
+    pub fn subject(stage: Stage, reason: Reason, log: &str) -> Self {
+        Self::Subject(Failure::new(stage, reason, log))
+    }
+}
+
+/// How far a stage has come. `total` is 0 where its length is not known.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub stage: Stage,
+    pub done: usize,
+    pub total: usize,
+}
+
+pub struct Job<'a> {
+    pub settings: &'a Settings,
+    pub isolation: Isolation,
+    /// Processors to borrow, beyond the one that every job has.
+    pub slots: &'a Slots,
+    pub deadline: Instant,
+    progress: &'a (dyn Fn(Progress) + Sync),
+    seconds: Mutex<BTreeMap<Stage, f64>>,
+}
+
+impl<'a> Job<'a> {
+    /// The subject's time starts now.
+    pub fn new(
+        settings: &'a Settings,
+        isolation: Isolation,
+        slots: &'a Slots,
+        progress: &'a (dyn Fn(Progress) + Sync),
+    ) -> Self {
+        let deadline = Instant::now() + settings.limits.time.min(Duration::from_secs(1 << 32));
+        Self { settings, isolation, slots, deadline, progress, seconds: Mutex::default() }
+    }
+
+    /// Announces a stage, and books the time of `work` to it.
+    pub fn stage<T>(&self, stage: Stage, work: impl FnOnce() -> T) -> T {
+        self.report(stage, 0, 0);
+        let started = Instant::now();
+        let result = work();
+        *self.seconds.lock().unwrap().entry(stage).or_default() += started.elapsed().as_secs_f64();
+        result
+    }
+
+    pub fn seconds(&self) -> BTreeMap<Stage, f64> {
+        self.seconds.lock().unwrap().clone()
+    }
+
+    pub(crate) fn report(&self, stage: Stage, done: usize, total: usize) {
+        (self.progress)(Progress { stage, done, total });
+    }
+}

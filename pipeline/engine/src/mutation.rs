@@ -1,0 +1,104 @@
+//! Draws the sample of mutants, and gives each its verdict.
+
+use std::time::{Duration, Instant};
+
+use adequacy_model::{Cause, Measurement, Mutant, MutantStatus, Reason, Sample, Stage, Verdict};
+use adequacy_sandbox::Breach;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::baseline::{Baseline, Cost};
+use crate::slots::in_parallel;
+use crate::{Budget, Candidate, Job, Program, Run, Stop, Worker};
+
+impl From<Cost> for Budget {
+    /// Generous, because a mutant that only disables a cache or a fast path is slow but passes.
+    fn from(baseline: Cost) -> Self {
+        Self {
+            steps: baseline.steps.saturating_mul(25).saturating_add(10_000_000),
+            clock: baseline.elapsed * 10 + Duration::from_secs(3),
+        }
+    }
+}
+
+pub(crate) fn run<W: Worker>(
+    job: &Job,
+    program: &Program,
+    baseline: &Baseline,
+    start_worker: &(impl Fn() -> Result<W, Stop> + Sync),
+    measurement: &mut Measurement,
+) -> Result<(), Stop> {
+    let sample = sample(&program.mutants, job.settings.seed, job.settings.limits.mutants);
+    let verdicts = in_parallel(job, Stage::Mutate, sample.len(), start_worker, |worker, next| {
+        judge(job, baseline, worker, sample[next])
+    })?;
+    measurement.sample = Sample {
+        population: program.mutants.iter().filter(|mutant| mutant.switch.is_some()).count(),
+        size: verdicts.iter().filter(|verdict| verdict.status != MutantStatus::Unviable).count(),
+        cut_short: verdicts.len() < sample.len(),
+    };
+    if measurement.sample.cut_short && measurement.sample.size == 0 {
+        let log = "time ran out before the first mutant had a verdict";
+        return Err(Stop::subject(Stage::Mutate, Reason::TimeLimit, log));
+    }
+    let judged = sample.iter().zip(verdicts);
+    let mutants =
+        judged.map(|(mutant, verdict)| Mutant { mutation: mutant.mutation.clone(), verdict });
+    measurement.mutants = mutants.collect();
+    measurement.mutants.sort_by(|Mutant { mutation: a, .. }, Mutant { mutation: b, .. }| {
+        (&a.file, a.start, &a.id).cmp(&(&b.file, b.start, &b.id))
+    });
+    Ok(())
+}
+
+/// Mutants in the order of their seeded hash, up to the `size`th viable one.
+fn sample(mutants: &[Candidate], seed: u64, size: Option<usize>) -> Vec<&Candidate> {
+    let mut order: Vec<_> = mutants.iter().collect();
+    order.sort_by_cached_key(|mutant| xxh3_64_with_seed(mutant.mutation.id.as_bytes(), seed));
+    let mut wanted = size.unwrap_or(usize::MAX);
+    order.retain(|mutant| {
+        let keep = wanted > 0;
+        wanted = wanted.saturating_sub(mutant.switch.is_some().into());
+        keep
+    });
+    order
+}
+
+/// There is no verdict if the subject's time runs out first.
+fn judge(
+    job: &Job,
+    baseline: &Baseline,
+    worker: &mut impl Worker,
+    mutant: &Candidate,
+) -> Result<Option<Verdict>, Stop> {
+    let Some(switch) = mutant.switch else { return Ok(Some(MutantStatus::Unviable.into())) };
+    let Some(tests) = baseline.threats.get(&switch) else {
+        return Ok(Some(MutantStatus::Uncovered.into()));
+    };
+    let mut verdict = Verdict::from(MutantStatus::Survived);
+    for &test in tests {
+        if Instant::now() >= job.deadline {
+            return Ok(None);
+        }
+        let (status, cause) = match worker.try_mutant(test, switch, baseline.costs[test].into())? {
+            Run::Passed | Run::Ignored => continue,
+            Run::Stopped(Breach::Deadline) => return Ok(None),
+            Run::Failed(cause) => (MutantStatus::Killed, Some(cause)),
+            Run::Stopped(Breach::Processes | Breach::Disk) => {
+                (MutantStatus::Killed, Some(Cause::Crash))
+            }
+            Run::OverBudget | Run::Stopped(Breach::Clock | Breach::Output) => {
+                (MutantStatus::Timeout, None)
+            }
+            Run::Stopped(Breach::Memory) => (MutantStatus::OutOfMemory, None),
+        };
+        if verdict.killed_by.is_empty() {
+            (verdict.status, verdict.cause) = (status, cause);
+        }
+        verdict.killed_by.push(test);
+        if !job.settings.mutation.matrix {
+            break;
+        }
+    }
+    verdict.killed_by.sort_unstable();
+    Ok(Some(verdict))
+}

@@ -1,0 +1,87 @@
+//! What an ecosystem hands to the engine, and what it does on the engine's behalf.
+
+use std::time::Duration;
+
+use adequacy_model::{Cause, Mutation, TestStatus};
+use adequacy_sandbox::Breach;
+
+use crate::{FlowGraph, NodeId, Stop};
+
+/// A subject, built with its probes and mutants in it.
+pub struct Program {
+    /// A trace names a function by its position here. One that was left out is `None`.
+    pub functions: Vec<Option<Routine>>,
+    pub tests: Vec<TestCase>,
+    pub mutants: Vec<Candidate>,
+}
+
+pub struct Routine {
+    pub name: String,
+    pub file: String,
+    pub line: u32,
+    pub graph: FlowGraph,
+}
+
+#[derive(Clone)]
+pub struct TestCase {
+    pub name: String,
+    pub target: String,
+    /// The status of a test that is decided by compiling it, and has nothing to run.
+    pub settled: Option<TestStatus>,
+}
+
+/// The number that turns a mutant on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Switch(pub u32);
+
+pub struct Candidate {
+    pub mutation: Mutation,
+    /// An unviable mutant has none.
+    pub switch: Option<Switch>,
+}
+
+/// Runs one test at a time, by its position in [`Program::tests`], each from the same clean state.
+pub trait Worker {
+    fn trace(&mut self, test: usize) -> Result<(Run, Trace), Stop>;
+    fn try_mutant(&mut self, test: usize, switch: Switch, budget: Budget) -> Result<Run, Stop>;
+}
+
+/// How one run of a test ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Run {
+    Passed,
+    Ignored,
+    Failed(Cause),
+    OverBudget,
+    Stopped(Breach),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// Calls and turns of loops.
+    pub steps: u64,
+    pub clock: Duration,
+}
+
+/// What a test did with no mutant on.
+#[derive(Default)]
+pub struct Trace {
+    /// Each distinct step, in any order.
+    pub path_steps: Vec<Step>,
+    /// Each switch passed, and whether it might have changed a value there.
+    pub reached: Vec<(Switch, bool)>,
+    /// As in [`Budget::steps`].
+    pub steps: u64,
+    pub elapsed: Duration,
+    pub output: String,
+}
+
+/// A path grew by one probe. Paths are named by hashes of all their probes so far.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// None where a path starts.
+    pub from: Option<u64>,
+    pub to: u64,
+    pub function: usize,
+    pub node: NodeId,
+}

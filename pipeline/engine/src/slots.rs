@@ -1,0 +1,81 @@
+//! Shares processors among subjects, so that the last long one gets all that have fallen idle.
+
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::thread;
+
+use adequacy_model::Stage;
+
+use crate::{Job, Stop};
+
+/// A count of idle processors.
+#[derive(Debug, Default)]
+pub struct Slots(AtomicUsize);
+
+/// Processors that go back when this is dropped.
+pub struct Loan<'a> {
+    slots: &'a Slots,
+    pub count: usize,
+}
+
+impl Slots {
+    pub fn add(&self, count: usize) {
+        self.0.fetch_add(count, Relaxed);
+    }
+
+    /// Takes as many as are idle, up to `most`.
+    pub fn borrow(&self, most: usize) -> Loan<'_> {
+        let taken = self.0.fetch_update(Relaxed, Relaxed, |idle| Some(idle.saturating_sub(most)));
+        Loan { slots: self, count: taken.unwrap_or(0).min(most) }
+    }
+}
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        self.slots.add(self.count);
+    }
+}
+
+/// Does `work` on `0..total`, started in that order, with a worker on each slot that is to be had.
+/// Work that gives `None` ends the run; the results are those before the first gap.
+pub(crate) fn in_parallel<W, T: Send>(
+    job: &Job,
+    stage: Stage,
+    total: usize,
+    start_worker: &(impl Fn() -> Result<W, Stop> + Sync),
+    work: impl Fn(&mut W, usize) -> Result<Option<T>, Stop> + Sync,
+) -> Result<Vec<T>, Stop> {
+    let (next, done, stopped) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
+    let results = Mutex::new((0..total).map(|_| Ok(None)).collect::<Vec<_>>());
+    let drain = |before_each: &dyn Fn()| {
+        let mut worker = None;
+        while !stopped.load(Relaxed) {
+            let position = next.fetch_add(1, Relaxed);
+            if position >= total {
+                break;
+            }
+            before_each();
+            let started = worker.take().map_or_else(start_worker, Ok);
+            let result = started.and_then(|started| work(worker.insert(started), position));
+            stopped.fetch_or(!matches!(result, Ok(Some(_))), Relaxed);
+            results.lock().unwrap()[position] = result;
+            job.report(stage, done.fetch_add(1, Relaxed) + 1, total);
+        }
+    };
+    thread::scope(|scope| {
+        drain(&|| {
+            while job.isolation.has_private_folders()
+                && next.load(Relaxed) < total
+                && let loan = job.slots.borrow(1)
+                && loan.count > 0
+            {
+                scope.spawn(|| {
+                    drain(&|| {});
+                    drop(loan);
+                });
+            }
+        });
+    });
+    results.into_inner().unwrap().into_iter().map_while(Result::transpose).collect()
+}

@@ -1,0 +1,68 @@
+//! The first process inside a sandbox: it answers the controller, a line of JSON at a time.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::folders::copy_folder;
+use crate::scratch::Scratch;
+use crate::watchdog::Watchdog;
+use crate::{Command, Plan};
+
+/// The argument on which the program must call [`serve`].
+pub const SUBCOMMAND: &str = "sandbox-agent";
+
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Request {
+    Start(Plan),
+    Run(Command, Duration),
+    Read(PathBuf),
+    Write(PathBuf, String),
+    List(PathBuf),
+    Copy(PathBuf, PathBuf),
+}
+
+/// Answers requests until the controller closes standard input.
+pub fn serve() -> io::Result<()> {
+    let mut requests =
+        io::stdin().lines().map(|line| io::Result::Ok(serde_json::from_str(&line?)?));
+    let Some(Request::Start(plan)) = requests.next().transpose()? else {
+        return Err(io::Error::other("the agent was not given a plan"));
+    };
+    let watchdog = Watchdog::new(&plan)?;
+    let mut scratch = Scratch::new(&plan)?;
+    reply(Ok(()))?;
+    requests.try_for_each(|request| match request? {
+        Request::Start(_) => Err(io::Error::other("the agent already has a plan")),
+        Request::Run(command, time) => {
+            reply(scratch.restore().and_then(|()| watchdog.run(&command, time)))
+        }
+        Request::Read(file) => reply(read(&file)),
+        Request::Write(file, text) => reply(fs_err::write(file, text)),
+        Request::List(folder) => reply(list(&folder)),
+        Request::Copy(from, to) => reply(copy_folder(&from, &to)),
+    })
+}
+
+fn reply(result: io::Result<impl Serialize>) -> io::Result<()> {
+    let line = serde_json::to_string(&result.map_err(|error| error.to_string()))? + "\n";
+    io::stdout().write_all(line.as_bytes())
+}
+
+fn read(file: &Path) -> io::Result<Option<String>> {
+    if !file.metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_FILE_BYTES) {
+        return Ok(None);
+    }
+    Ok(Some(String::from_utf8_lossy(&fs_err::read(file)?).into_owned()))
+}
+
+fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let paths = fs_err::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths = paths.collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}

@@ -1,0 +1,62 @@
+//! Turns a plan into a bubblewrap command line.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::{Access, Plan};
+
+const AGENT: &str = "/adequacy/agent";
+
+/// What compilers and ordinary programs need of the host. None of it is the user's own.
+const SYSTEM: &[&str] = &[
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/nix/store",
+    "/etc/alternatives",
+    "/etc/group",
+    "/etc/hosts",
+    "/etc/ld.so.cache",
+    "/etc/nsswitch.conf",
+    "/etc/os-release",
+    "/etc/passwd",
+    "/sys/devices/system/cpu",
+];
+
+const NETWORK: &[&str] = &[
+    "/etc/resolv.conf",
+    "/etc/ssl/certs",
+    "/etc/ssl/cert.pem",
+    "/etc/ca-certificates",
+    "/etc/pki/ca-trust",
+    "/etc/pki/tls/certs",
+];
+
+/// A command that starts `agent` as the first process of a new container.
+pub(crate) fn command(plan: &Plan, agent: &Path) -> Command {
+    let mut bwrap = Command::new("bwrap");
+    bwrap.args(["--unshare-all", "--cap-drop", "ALL", "--hostname", "localhost"]);
+    // The first process cannot be signalled from inside, and its end is the end of all others.
+    bwrap.args(["--as-pid-1", "--die-with-parent", "--new-session"]);
+    bwrap.args(["--proc", "/proc", "--dev", "/dev"]);
+    if plan.network {
+        bwrap.arg("--share-net");
+    }
+    for path in SYSTEM.iter().chain(if plan.network { NETWORK } else { &[] }) {
+        bwrap.args(["--ro-bind-try", path, path]);
+    }
+    for (place, access) in &plan.mounts {
+        match access {
+            Access::ReadOnly => bwrap.arg("--ro-bind").arg(&place.host),
+            Access::Writable => bwrap.arg("--bind").arg(&place.host),
+            Access::Scratch { .. } => bwrap.arg("--tmpfs"),
+        };
+        bwrap.arg(&place.inside);
+    }
+    bwrap.arg("--ro-bind").arg(agent).arg(AGENT);
+    bwrap.args(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", AGENT]);
+    bwrap
+}

@@ -1,0 +1,141 @@
+//! The controller's end of a sandbox.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{self, Child, ChildStdout, Stdio};
+use std::time::Instant;
+
+use adequacy_model::SandboxKind;
+use serde::de::DeserializeOwned;
+
+use crate::agent::{self, Request};
+use crate::{Command, Finished, Place, Plan, bubblewrap};
+
+/// A way to confine commands that is known to work on this machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Isolation {
+    Bubblewrap,
+    /// Limits and clean-up alone: commands see all that the user sees.
+    None,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Unavailable {
+    #[error(
+        "there is no sandbox: bubblewrap (`bwrap`) is not installed\n\
+         Install the package `bubblewrap`; `adequacy doctor` prints the command."
+    )]
+    Missing,
+    #[error(
+        "there is no sandbox: bubblewrap is installed, but does not start ({0})\n\
+         It needs unprivileged user namespaces; `adequacy doctor` says how to allow them."
+    )]
+    Refused(io::Error),
+}
+
+impl Isolation {
+    /// Tries out the sandbox that `kind` asks for.
+    pub fn select(kind: SandboxKind) -> Result<Self, Unavailable> {
+        match kind {
+            SandboxKind::None => Ok(Self::None),
+            SandboxKind::Auto | SandboxKind::Bubblewrap => {
+                match Self::Bubblewrap.start(&Plan { memory: u64::MAX, ..Plan::default() }) {
+                    Ok(_) => Ok(Self::Bubblewrap),
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                        Err(Unavailable::Missing)
+                    }
+                    Err(error) => Err(Unavailable::Refused(error)),
+                }
+            }
+        }
+    }
+
+    /// Gives `host` the name `inside`, if this isolation can rename things.
+    pub fn place(self, host: impl Into<PathBuf>, inside: impl Into<PathBuf>) -> Place {
+        let host = host.into();
+        let inside = match self {
+            Self::Bubblewrap => inside.into(),
+            Self::None => host.clone(),
+        };
+        Place { host, inside }
+    }
+
+    /// Whether two sandboxes can each have their own folder under one name.
+    pub fn has_private_folders(self) -> bool {
+        self != Self::None
+    }
+
+    /// Starts a sandbox. It must not outlive the calling thread, whose end kills it.
+    pub fn start(self, plan: &Plan) -> io::Result<Sandbox> {
+        let program = std::env::current_exe()?;
+        let mut launcher = match self {
+            Self::Bubblewrap => bubblewrap::command(plan, &program),
+            Self::None => process::Command::new(program),
+        };
+        let mut child = launcher
+            .arg(agent::SUBCOMMAND)
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            // Ctrl-C must not reach the agent: it has to clean up once the controller is gone.
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        let replies = BufReader::new(child.stdout.take().expect("stdout is piped"));
+        let mut sandbox = Sandbox { child, replies };
+        sandbox.ask::<()>(&Request::Start(plan.clone()))?;
+        Ok(sandbox)
+    }
+}
+
+/// A running sandbox. Paths given to it are those that it sees inside.
+pub struct Sandbox {
+    child: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Sandbox {
+    /// Runs a command to its end, or to `deadline`, and then ends all that it left running.
+    pub fn run(&mut self, command: Command, deadline: Instant) -> io::Result<Finished> {
+        self.ask(&Request::Run(command, deadline.saturating_duration_since(Instant::now())))
+    }
+
+    /// The text of a file, or none if there is no such regular file.
+    pub fn read(&mut self, file: &Path) -> io::Result<Option<String>> {
+        self.ask(&Request::Read(file.to_owned()))
+    }
+
+    pub fn write(&mut self, file: &Path, text: &str) -> io::Result<()> {
+        self.ask(&Request::Write(file.to_owned(), text.to_owned()))
+    }
+
+    /// The paths in a folder, sorted.
+    pub fn list(&mut self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        self.ask(&Request::List(folder.to_owned()))
+    }
+
+    /// Copies what is in one folder into another, which is empty.
+    pub fn copy(&mut self, from: &Path, to: &Path) -> io::Result<()> {
+        self.ask(&Request::Copy(from.to_owned(), to.to_owned()))
+    }
+
+    fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> io::Result<T> {
+        let mut line = serde_json::to_string(request)? + "\n";
+        let sent = self.child.stdin.as_mut().expect("stdin is piped").write_all(line.as_bytes());
+        line.clear();
+        if sent.is_err() || self.replies.read_line(&mut line)? == 0 {
+            self.child.stderr.as_mut().expect("stderr is piped").read_to_string(&mut line)?;
+            return Err(io::Error::other(format!("the sandbox ended: {}", line.trim())));
+        }
+        serde_json::from_str::<Result<T, String>>(&line)?.map_err(io::Error::other)
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        // Waiting closes the agent's input, which is its signal to leave.
+        let _ = self.child.wait();
+    }
+}

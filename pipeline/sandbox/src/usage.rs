@@ -1,0 +1,52 @@
+//! Finds the agent's descendants, and what they use of the machine.
+
+use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::Duration;
+
+use procfs::process::{Process, Stat};
+use walkdir::WalkDir;
+
+/// Processes that end while they are being read are left out.
+pub(crate) fn descendants() -> Vec<Stat> {
+    let mut children = HashMap::<i32, Vec<Stat>>::new();
+    for process in procfs::process::all_processes().into_iter().flatten().flatten() {
+        if let Ok(stat) = process.stat() {
+            children.entry(stat.ppid).or_default().push(stat);
+        }
+    }
+    let mut found = children.remove(&(std::process::id() as i32)).unwrap_or_default();
+    let mut next = 0;
+    while let Some(parent) = found.get(next) {
+        found.extend(children.remove(&parent.pid).unwrap_or_default());
+        next += 1;
+    }
+    found
+}
+
+/// Resident bytes, less those of mapped files such as the program itself.
+pub(crate) fn memory(process: &Stat) -> u64 {
+    let status = Process::new(process.pid).and_then(|process| process.status());
+    let kibibytes = status.map(|status| [status.rssanon, status.rssshmem, status.vmswap]);
+    kibibytes.into_iter().flatten().flatten().sum::<u64>() * 1024
+}
+
+pub(crate) fn processor_time(process: &Stat) -> Duration {
+    let ticks = process.utime + process.stime + (process.cutime + process.cstime) as u64;
+    Duration::from_secs_f64(ticks as f64 / procfs::ticks_per_second() as f64)
+}
+
+pub(crate) fn bytes_in_file_system(mount: &Path) -> u64 {
+    // An empty file costs no block, but the kernel keeps about this much for it.
+    const BYTES_PER_FILE: u64 = 1024;
+    rustix::fs::statvfs(mount).map_or(0, |used| {
+        (used.f_blocks - used.f_bfree) * used.f_frsize
+            + (used.f_files - used.f_ffree) * BYTES_PER_FILE
+    })
+}
+
+pub(crate) fn bytes_in_folder(folder: &Path) -> u64 {
+    let files = WalkDir::new(folder).into_iter().flatten().flat_map(|entry| entry.metadata());
+    files.map(|file| file.blocks() * 512).sum()
+}

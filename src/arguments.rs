@@ -1,0 +1,125 @@
+//! The commands and their options.
+
+use std::fmt::Debug;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::thread::available_parallelism;
+
+use adequacy_model::{Limits, MutationSettings, OperatorSet, SandboxKind, Settings, Suite};
+use adequacy_sandbox::agent;
+use bytesize::ByteSize;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser};
+use globset::Glob;
+use strum::VariantNames;
+
+/// Measures which coverage figure predicts a test suite's power to find faults
+#[derive(Parser)]
+#[command(version, after_help = EXIT_STATUS)]
+pub enum Command {
+    /// Harvest, measure and report a study; run again, do only what is missing
+    Run {
+        #[command(flatten)]
+        study: StudyOptions,
+        #[command(flatten)]
+        jobs: Jobs,
+    },
+    /// Pin a study's subjects in corpus.lock and fetch their sources
+    Harvest(StudyOptions),
+    /// Write a study's table and report from its measurements, with no network or toolchain
+    Report(StudyOptions),
+    /// Measure one project's coverage and mutation score, leaving it untouched
+    Measure(MeasureOptions),
+    /// Say what this machine lacks, and the command that installs it
+    Doctor,
+    #[command(name = agent::SUBCOMMAND, hide = true)]
+    Agent,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool or the machine failed, 2 bad usage or \
+                           study file,\n3 `measure` could not measure its project.";
+
+#[derive(Args)]
+pub struct StudyOptions {
+    /// The study file
+    #[arg(value_name = "STUDY.toml")]
+    pub file: PathBuf,
+    /// The folder in which data/NAME and reports/NAME are kept
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub out: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Jobs {
+    /// How many processors to use
+    #[arg(short = 'j', long = "jobs", value_name = "N")]
+    #[arg(default_value_t = available_parallelism().unwrap_or(NonZeroUsize::MIN))]
+    pub count: NonZeroUsize,
+}
+
+#[derive(Args)]
+pub struct MeasureOptions {
+    /// The folder that holds the Cargo.toml of a package or workspace
+    pub path: PathBuf,
+    /// Whose tests to measure
+    #[arg(long, default_value_t, value_parser = word::<Suite>())]
+    pub suite: Suite,
+    /// Which mutants to make
+    #[arg(long, value_name = "SET", default_value_t, value_parser = word::<OperatorSet>())]
+    operators: OperatorSet,
+    /// Try a seeded sample of N viable mutants, not all; 0 measures coverage alone
+    #[arg(long, value_name = "N")]
+    mutants: Option<usize>,
+    /// Run every test against every mutant that it reaches
+    #[arg(long)]
+    matrix: bool,
+    /// The seed of the sample
+    #[arg(long, value_name = "N", default_value_t = Settings::DEFAULT_SEED)]
+    seed: u64,
+    /// Cargo features to turn on, separated by commas
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    features: Vec<String>,
+    /// Files that are not production code; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<Glob>,
+    /// The memory that a test, or a job of the build, may use
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(Limits::default().memory), value_parser = size)]
+    memory: ByteSize,
+    /// The time after which no more mutants are tried
+    #[arg(long, value_name = "DURATION", default_value_t = Limits::default().time.into())]
+    time: humantime::Duration,
+    /// With `none`, the project's code can do all that you can
+    #[arg(long, default_value_t, value_parser = word::<SandboxKind>())]
+    pub sandbox: SandboxKind,
+    #[command(flatten)]
+    pub jobs: Jobs,
+    /// Print the whole measurement, in place of a summary
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl MeasureOptions {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            seed: self.seed,
+            features: self.features.clone(),
+            exclude: self.exclude.iter().map(Glob::to_string).collect(),
+            mutation: MutationSettings { operators: self.operators, matrix: self.matrix },
+            limits: Limits { mutants: self.mutants, memory: self.memory.0, time: self.time.into() },
+        }
+    }
+}
+
+fn word<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err: Debug> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).map(|word| word.parse().expect("it is one of the names"))
+}
+
+fn size(text: &str) -> Result<ByteSize, &'static str> {
+    let with_unit =
+        text.parse().ok().filter(|size| *size > ByteSize(0) && text.parse::<f64>().is_err());
+    with_unit.ok_or("give a size with its unit, such as 4GiB")
+}

@@ -1,0 +1,92 @@
+//! What each command calls, and what it prints.
+
+use std::io::{Write, stdout};
+use std::num::NonZeroUsize;
+
+use adequacy_analysis::Row;
+use adequacy_dispatch::{Machine, Task};
+use adequacy_harvest::Cache;
+use adequacy_model::{CorpusLock, Outcome, Store, Study};
+
+use crate::arguments::{MeasureOptions, StudyOptions};
+use crate::error::Error;
+use crate::progress::{Display, StudyDisplay};
+use crate::summary::Summary;
+
+pub fn run(options: &StudyOptions, jobs: NonZeroUsize) -> Result<(), Error> {
+    let (study, store) = open(options)?;
+    let machine = Machine::new(study.run.sandbox, jobs)?;
+    let lock = fetch(&study, &store, &machine.cache)?;
+    let display = StudyDisplay::default();
+    adequacy_dispatch::measure_missing(&machine, &study, &lock, &store, &|event| {
+        display.show(event)
+    })?;
+    drop(display);
+    write_report(&study, &lock, &store)
+}
+
+pub fn harvest(options: &StudyOptions) -> Result<(), Error> {
+    let (study, store) = open(options)?;
+    let lock = fetch(&study, &store, &Cache::locate()?)?;
+    let fetched = lock.subjects.iter().filter(|subject| subject.snapshot.is_ok()).count();
+    let (total, path) = (lock.subjects.len(), store.lock());
+    Ok(writeln!(stdout(), "Fetched {fetched} of {total} subjects, pinned in {}", path.display())?)
+}
+
+pub fn report(options: &StudyOptions) -> Result<(), Error> {
+    let (study, store) = open(options)?;
+    let lock = CorpusLock::load(&store.lock())?;
+    write_report(&study, &lock.ok_or(Error::NothingMeasured(store.data.clone()))?, &store)
+}
+
+pub fn measure(options: &MeasureOptions) -> Result<(), Error> {
+    let machine = Machine::new(options.sandbox, options.jobs.count)?;
+    let display = Display::new("");
+    let show = |progress| display.show(progress);
+    let measurement =
+        machine.measure_folder(&options.path, options.suite, &options.settings(), &show)?;
+    drop(display);
+    if options.json {
+        writeln!(
+            stdout(),
+            "{}",
+            serde_json::to_string(&measurement).map_err(std::io::Error::from)?
+        )?;
+    } else if measurement.outcome == Outcome::Measured {
+        write!(stdout(), "{}", Summary { measurement: &measurement, root: &options.path })?;
+    }
+    match measurement.outcome {
+        Outcome::Measured => Ok(()),
+        Outcome::Failed(failure) => Err(Error::Subject { project: measurement.project, failure }),
+    }
+}
+
+fn open(options: &StudyOptions) -> Result<(Study, Store), Error> {
+    let study = Study::load(&options.file)?;
+    let store = Store::new(&options.out, &study.name);
+    Ok((study, store))
+}
+
+fn fetch(study: &Study, store: &Store, cache: &Cache) -> Result<CorpusLock, Error> {
+    let display = Display::new("");
+    let show = |done, total| display.show_fetch(done, total);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    Ok(runtime.block_on(adequacy_harvest::harvest(study, store, cache, &show))?)
+}
+
+fn write_report(study: &Study, lock: &CorpusLock, store: &Store) -> Result<(), Error> {
+    let (mut rows, mut missing) = (Vec::new(), 0);
+    for task in Task::all(study, lock) {
+        match task.stored(store)? {
+            Some(measurement) => rows.push(Row::new(&task.subject.corpus, &measurement)),
+            None => missing += 1,
+        }
+    }
+    if rows.is_empty() {
+        return Err(Error::NothingMeasured(store.data.clone()));
+    } else if missing > 0 {
+        eprintln!("The report lacks {missing} subject(s) that `adequacy run` has yet to measure.");
+    }
+    let report = adequacy_analysis::report(&rows, store, &study.name)?;
+    Ok(writeln!(stdout(), "{report}\n\nThe report is at {}", report.index().display())?)
+}

@@ -1,0 +1,54 @@
+//! Every way in which a command can fail, and its exit status.
+
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use adequacy_dispatch::Error as DispatchError;
+use adequacy_model::{Failure, LockError, StoreError, StudyError};
+use console::style;
+
+use crate::summary::printable;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Study(#[from] StudyError),
+    #[error(transparent)]
+    Lock(#[from] LockError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Harvest(#[from] adequacy_harvest::Error),
+    #[error(transparent)]
+    Dispatch(#[from] DispatchError),
+    #[error(transparent)]
+    Analysis(#[from] adequacy_analysis::Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("{} has no measurements for this study file; `adequacy run` makes them", .0.display())]
+    NothingMeasured(PathBuf),
+    #[error("{project} {failure}\n{}", failure.log)]
+    Subject { project: String, failure: Failure },
+    #[error("this machine is not ready")]
+    NotReady,
+}
+
+impl Error {
+    pub fn report(&self) -> ExitCode {
+        let status = match self {
+            // The reader has seen enough, as `head` does.
+            Self::Io(error) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+            Self::Study(_) | Self::NothingMeasured(_) => 2,
+            Self::Harvest(error) | Self::Dispatch(DispatchError::Harvest(error))
+                if error.is_usage() =>
+            {
+                2
+            }
+            Self::Subject { .. } => 3,
+            _ => 1,
+        };
+        eprintln!("{} {}", style("error:").for_stderr().red().bold(), printable(&self.to_string()));
+        ExitCode::from(status)
+    }
+}

@@ -1,0 +1,141 @@
+//! Progress on standard error: bars on a terminal, and plain lines in a log.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use adequacy_analysis::Score;
+use adequacy_dispatch::{Error, Event, Progress, Task};
+use adequacy_model::{Measurement, Outcome, Stage, Suite};
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::summary::{percent, printable};
+
+const LOG_EVERY: Duration = Duration::from_secs(30);
+
+/// One subject's way through its stages.
+pub struct Display {
+    bar: ProgressBar,
+    logged: Mutex<Instant>,
+}
+
+impl Display {
+    pub fn new(name: &str) -> Self {
+        Self::on(ProgressBar::no_length(), name)
+    }
+
+    fn on(bar: ProgressBar, name: &str) -> Self {
+        let bar = bar.with_prefix(printable(name)).with_finish(ProgressFinish::AndClear);
+        Self { bar: bar.with_style(style("")), logged: Mutex::new(Instant::now()) }
+    }
+
+    pub fn show_fetch(&self, done: usize, total: usize) {
+        self.show(Progress { stage: Stage::Fetch, done, total });
+    }
+
+    pub fn show(&self, Progress { stage, done, total }: Progress) {
+        let doing = match stage {
+            Stage::Fetch => "fetching subjects",
+            Stage::Dependencies => "fetching dependencies",
+            Stage::Build => "building",
+            Stage::Instrument => "building with probes and mutants",
+            Stage::Tests => "running tests",
+            Stage::Mutate => "trying mutants",
+        };
+        let (bar, mut logged) = (&self.bar, self.logged.lock().unwrap());
+        if bar.message() != doing || bar.length() != Some(total as u64) {
+            bar.set_style(style(match total {
+                0 => "{prefix:.bold}{msg} {spinner}",
+                _ => "{prefix:.bold}{msg} {bar:24} {pos}/{len}, {eta} left",
+            }));
+            bar.set_message(doing);
+            bar.set_length(total as u64);
+            bar.reset();
+            bar.enable_steady_tick(Duration::from_millis(200));
+        }
+        bar.set_position(done as u64);
+        if bar.is_hidden() && total > 0 && logged.elapsed() > LOG_EVERY {
+            eprintln!(
+                "{}{doing} {done}/{total}, about {} left",
+                bar.prefix(),
+                HumanDuration(bar.eta())
+            );
+            *logged = Instant::now();
+        }
+    }
+}
+
+/// A study's subjects: a line for each that has ended, and a bar for each that is running.
+pub struct StudyDisplay {
+    bars: MultiProgress,
+    subjects: ProgressBar,
+    running: Mutex<HashMap<(String, Suite), Display>>,
+}
+
+impl Default for StudyDisplay {
+    fn default() -> Self {
+        let bars = MultiProgress::new();
+        let subjects = bars.add(ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
+        subjects.set_style(style("{bar:24} {pos}/{len} subjects{msg}"));
+        Self { bars, subjects, running: Mutex::default() }
+    }
+}
+
+impl StudyDisplay {
+    pub fn show(&self, event: Event) {
+        let key = |task: &Task| (task.subject.key(), task.suite);
+        let mut running = self.running.lock().unwrap();
+        match event {
+            Event::Planned { missing, kept } => {
+                self.say(&format!("{missing} subject(s) to measure, {kept} already done"));
+                self.subjects.set_length(missing as u64);
+            }
+            Event::Advanced(task, progress) => {
+                let name = format!("{}: ", task.subject.project);
+                let start = || Display::on(self.bars.add(ProgressBar::no_length()), &name);
+                running.entry(key(task)).or_insert_with(start).show(progress);
+            }
+            Event::Ended(task, result) => {
+                if let Some(display) = running.remove(&key(task)) {
+                    self.bars.remove(&display.bar);
+                }
+                self.subjects.inc(1);
+                let (done, total) = (self.subjects.position(), self.subjects.length().unwrap_or(0));
+                // Subjects differ too much in length for an estimate that favours the latest.
+                let left = self.subjects.elapsed().mul_f64((total - done) as f64 / done as f64);
+                let left = if done < total {
+                    format!("; about {} left", HumanDuration(left))
+                } else {
+                    String::new()
+                };
+                self.say(&format!(
+                    "[{done}/{total}] {}: {}{left}",
+                    task.subject.project,
+                    ending(result)
+                ));
+                self.subjects.set_message(left);
+            }
+        }
+    }
+
+    fn say(&self, line: &str) {
+        self.bars.suspend(|| eprintln!("{}", printable(line)));
+    }
+}
+
+fn ending(result: Result<&Measurement, &Error>) -> String {
+    match result {
+        Err(fault) => format!("not measured: {fault}"),
+        Ok(Measurement { outcome: Outcome::Failed(failure), .. }) => failure.to_string(),
+        Ok(measurement) => format!(
+            "statement coverage {}, mutation score {}, {:.0} s",
+            percent(measurement.coverage.statement.ratio()),
+            percent(Score::new(&measurement.mutants).ratio()),
+            measurement.seconds.values().sum::<f64>(),
+        ),
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the templates are valid")
+}

@@ -1,0 +1,190 @@
+//! A measurement for a developer: the figures, the least-tested functions and the survivors.
+
+use std::cmp::Reverse;
+use std::fmt::{self, Display, Formatter};
+use std::fs;
+use std::path::Path;
+
+use adequacy_analysis::Score;
+use adequacy_model::{Criterion, Function, Measurement, MutantStatus, Mutation, Tally, TestStatus};
+use console::style;
+use strum::VariantArray;
+
+const LISTED_FUNCTIONS: usize = 10;
+const LISTED_TESTS: usize = 10;
+const LISTED_SURVIVORS: usize = 50;
+const LINES_IN_DIFF: usize = 4;
+
+pub struct Summary<'a> {
+    pub measurement: &'a Measurement,
+    pub root: &'a Path,
+}
+
+impl Display for Summary<'_> {
+    /// The figures come last, where they stay on the screen.
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.survivors(f)?;
+        self.least_tested(f)?;
+        self.left_out(f)?;
+        self.figures(f)
+    }
+}
+
+impl Summary<'_> {
+    fn survivors(&self, f: &mut Formatter) -> fmt::Result {
+        let survived =
+            self.measurement.mutants.iter().filter(|m| m.verdict.status == MutantStatus::Survived);
+        let survived: Vec<_> = survived.map(|mutant| &mutant.mutation).collect();
+        section(f, "Surviving mutants", &survived, LISTED_SURVIVORS, |f, mutation| {
+            writeln!(
+                f,
+                "  {}:{}  {}",
+                printable(&mutation.file),
+                mutation.line,
+                mutation.operator
+            )?;
+            let source = fs::read_to_string(self.root.join(&mutation.file)).unwrap_or_default();
+            let [before, after] = changed_lines(&source, mutation).unwrap_or_default();
+            before
+                .iter()
+                .try_for_each(|line| writeln!(f, "    {}", style(format!("- {line}")).red()))?;
+            after
+                .iter()
+                .try_for_each(|line| writeln!(f, "    {}", style(format!("+ {line}")).green()))
+        })
+    }
+
+    fn least_tested(&self, f: &mut Formatter) -> fmt::Result {
+        let missed = |function: &Function| {
+            let both = function.coverage.statement + function.coverage.branch;
+            both.total as u64 - both.covered
+        };
+        let mut functions: Vec<_> =
+            self.measurement.functions.iter().filter(|f| missed(f) > 0).collect();
+        functions.sort_by_key(|function| Reverse(missed(function)));
+        section(f, "Least-tested functions", &functions, LISTED_FUNCTIONS, |f, function| {
+            let [statements, branches] = [function.coverage.statement, function.coverage.branch]
+                .map(|tally| format!("{}/{}", tally.covered, tally.total));
+            let place =
+                printable(&format!("{}:{}  {}", function.file, function.line, function.name));
+            writeln!(f, "  {statements:>7} statements {branches:>7} branches  {place}")
+        })
+    }
+
+    fn left_out(&self, f: &mut Formatter) -> fmt::Result {
+        let Measurement { tests, dropped_targets, .. } = self.measurement;
+        let red = tests
+            .iter()
+            .filter(|test| matches!(test.status, TestStatus::Failed | TestStatus::Flaky));
+        let red = red.map(|test| format!("{}: {} in {}", test.status, test.name, test.target));
+        let dropped = dropped_targets
+            .iter()
+            .map(|it| format!("does not compile: {} ({})", it.target, it.error));
+        let lines: Vec<_> = dropped.chain(red).collect();
+        section(f, "Tests set aside", &lines, LISTED_TESTS, |f, line| {
+            writeln!(f, "  {}", printable(line))
+        })
+    }
+
+    fn figures(&self, f: &mut Formatter) -> fmt::Result {
+        let Measurement { project, tests, coverage, mutants, sample, .. } = self.measurement;
+        let passed = tests.iter().filter(|test| test.status == TestStatus::Passed).count();
+        let loc = self.measurement.size.unwrap_or_default().loc;
+        writeln!(
+            f,
+            "{}: {loc} lines of code, {passed} passing test(s)",
+            style(printable(project)).bold()
+        )?;
+        for &criterion in Criterion::VARIANTS {
+            figure(f, &criterion.to_string(), coverage.of(criterion))?;
+        }
+        let score = Score::new(mutants);
+        if !mutants.is_empty() {
+            figure(
+                f,
+                "mutation",
+                Tally { covered: score.detected() as u64, total: score.viable() as f64 },
+            )?;
+            let occurring =
+                MutantStatus::VARIANTS.iter().filter(|&&status| score.count(status) > 0);
+            let counts: Vec<_> =
+                occurring.map(|&status| format!("{} {status}", score.count(status))).collect();
+            writeln!(f, "\nMutants: {}.", counts.join(", ").replace('_', " "))?;
+        }
+        if sample.size < sample.population {
+            let why = if sample.cut_short { ", as time ran out (see --time)" } else { "" };
+            writeln!(
+                f,
+                "That is a sample of {} out of {} viable mutants{why}.",
+                sample.size, sample.population
+            )?;
+        }
+        let unmeasured: u64 = self.measurement.unmeasured.iter().map(|part| part.lines).sum();
+        if unmeasured > 0 {
+            writeln!(
+                f,
+                "{unmeasured} line(s), such as macros and constants, are in no figure; --json lists them."
+            )?;
+        }
+        if self.measurement.unstable {
+            writeln!(f, "Coverage differed between runs of the same tests.")?;
+        }
+        Ok(())
+    }
+}
+
+fn section<T>(
+    f: &mut Formatter,
+    title: &str,
+    entries: &[T],
+    most: usize,
+    write: impl Fn(&mut Formatter, &T) -> fmt::Result,
+) -> fmt::Result {
+    if entries.is_empty() {
+        return Ok(());
+    }
+    writeln!(f, "{}", style(title).bold())?;
+    entries.iter().take(most).try_for_each(|entry| write(f, entry))?;
+    if entries.len() > most {
+        writeln!(f, "  and {} more; --json lists them all", entries.len() - most)?;
+    }
+    writeln!(f)
+}
+
+fn figure(f: &mut Formatter, name: &str, tally: Tally) -> fmt::Result {
+    let total =
+        if tally.total < 1e15 { tally.total.to_string() } else { format!("{:.2e}", tally.total) };
+    writeln!(f, "  {name:<10}{:>7}  {} of {total}", percent(tally.ratio()), tally.covered)
+}
+
+/// The lines that a mutant touches, before and after, without their common indentation.
+fn changed_lines(source: &str, mutation: &Mutation) -> Option<[Vec<String>; 2]> {
+    let head = source.get(..mutation.start)?.rsplit('\n').next()?;
+    let tail = source.get(mutation.end..)?.lines().next().unwrap_or_default();
+    let indentation = &head[..head.len() - head.trim_start().len()];
+    Some([source.get(mutation.start..mutation.end)?, &mutation.replacement].map(|code| {
+        let text = format!("{head}{code}{tail}");
+        let lines = text.lines().filter(|line| !line.trim().is_empty());
+        let mut lines: Vec<_> =
+            lines.map(|line| printable(line.strip_prefix(indentation).unwrap_or(line))).collect();
+        if lines.len() > LINES_IN_DIFF {
+            lines.splice(LINES_IN_DIFF - 2..lines.len() - 1, ["…".to_owned()]);
+        }
+        lines
+    }))
+}
+
+/// Never rounds to all or nothing.
+pub fn percent(ratio: Option<f64>) -> String {
+    match ratio.map(|ratio| 100.0 * ratio) {
+        None => "n/a".to_owned(),
+        Some(share) if share > 0.0 && share < 0.05 => "<0.1%".to_owned(),
+        Some(share) if share < 100.0 => format!("{:.1}%", share.min(99.9)),
+        Some(_) => "100%".to_owned(),
+    }
+}
+
+/// Text from a subject, with nothing in it that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
