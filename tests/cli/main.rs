@@ -1,0 +1,3 @@
+//! Tests of the real binary, with the real toolchain and sandbox.
+
+mod harness;
