@@ -1,13 +1,16 @@
 //! Progress on standard error: bars on a terminal, and plain lines in a log.
 
 use std::collections::HashMap;
+use std::fmt::Write;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use adequacy_analysis::Score;
 use adequacy_dispatch::{Error, Event, Progress, Task};
 use adequacy_model::{Measurement, Outcome, Stage, Suite};
-use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{
+    HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle,
+};
 
 use crate::summary::{percent, printable};
 
@@ -46,7 +49,7 @@ impl Display {
         if bar.message() != doing || bar.length() != Some(total as u64) {
             bar.set_style(style(match total {
                 0 => "{prefix:.bold}{msg} {spinner}",
-                _ => "{prefix:.bold}{msg} {bar:24} {pos}/{len}, {eta} left",
+                _ => "{prefix:.bold}{msg} {bar:24} {pos}/{len}{left}",
             }));
             bar.set_message(doing);
             bar.set_length(total as u64);
@@ -54,11 +57,11 @@ impl Display {
             bar.enable_steady_tick(Duration::from_millis(200));
         }
         bar.set_position(done as u64);
-        if bar.is_hidden() && total > 0 && logged.elapsed() > LOG_EVERY {
+        if bar.is_hidden() && total > 0 && bar.elapsed().min(logged.elapsed()) > LOG_EVERY {
             eprintln!(
-                "{}{doing} {done}/{total}, about {} left",
+                "{}{doing} {done}/{total}{}",
                 bar.prefix(),
-                HumanDuration(bar.eta())
+                time_left(bar.elapsed(), done as u64, Some(total as u64))
             );
             *logged = Instant::now();
         }
@@ -76,7 +79,7 @@ impl Default for StudyDisplay {
     fn default() -> Self {
         let bars = MultiProgress::new();
         let subjects = bars.add(ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
-        subjects.set_style(style("{bar:24} {pos}/{len} subjects{msg}"));
+        subjects.set_style(style("{bar:24} {pos}/{len} subjects{left}"));
         Self { bars, subjects, running: Mutex::default() }
     }
 }
@@ -101,19 +104,12 @@ impl StudyDisplay {
                 }
                 self.subjects.inc(1);
                 let (done, total) = (self.subjects.position(), self.subjects.length().unwrap_or(0));
-                // Subjects differ too much in length for an estimate that favours the latest.
-                let left = self.subjects.elapsed().mul_f64((total - done) as f64 / done as f64);
-                let left = if done < total {
-                    format!("; about {} left", HumanDuration(left))
-                } else {
-                    String::new()
-                };
+                let left = time_left(self.subjects.elapsed(), done, Some(total));
                 self.say(&format!(
                     "[{done}/{total}] {}: {}{left}",
                     task.subject.project,
                     ending(result)
                 ));
-                self.subjects.set_message(left);
             }
         }
     }
@@ -137,5 +133,19 @@ fn ending(result: Result<&Measurement, &Error>) -> String {
 }
 
 fn style(template: &str) -> ProgressStyle {
-    ProgressStyle::with_template(template).expect("the templates are valid")
+    let left = |state: &ProgressState, text: &mut dyn Write| {
+        let _ = text.write_str(&time_left(state.elapsed(), state.pos(), state.len()));
+    };
+    ProgressStyle::with_template(template).expect("the templates are valid").with_key("left", left)
+}
+
+/// By the mean pace: tests and subjects differ too much for an estimate that favours the latest.
+fn time_left(elapsed: Duration, done: u64, total: Option<u64>) -> String {
+    match total.filter(|&total| 0 < done && done < total) {
+        Some(total) => {
+            let left = elapsed.mul_f64((total - done) as f64 / done as f64);
+            format!("; about {} left", HumanDuration(left))
+        }
+        None => String::new(),
+    }
 }

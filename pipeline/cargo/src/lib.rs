@@ -133,7 +133,7 @@ fn instrument(
         return Err(Stop::subject(Stage::Instrument, Reason::NoMeasurableCode, log));
     }
     let mut tests = harness::list(compiler, units, sandbox)?;
-    tests.extend(doctests.tests(compiler, units));
+    tests.extend(doctests.tests(compiler, units, &mut measurement.dropped_targets));
     let cases = tests.iter().map(|test| test.case.clone()).collect();
     Ok((Program { functions, tests: cases, mutants }, tests))
 }

@@ -21,6 +21,8 @@ pub struct Workshop<'a> {
     pub cargo_home: Place,
     /// Above the subject, so that Cargo finds the user's settings in it.
     pub settings: Place,
+    /// The user's settings for connections, which only downloads see.
+    pub connection: Place,
     /// The copy of the sources that is built, or that a test sees.
     pub subject: Place,
     /// The sources as they were after a plain build.
@@ -51,6 +53,7 @@ impl<'a> Workshop<'a> {
             toolchain: job.isolation.place(&toolchain.sysroot, inside("toolchain")),
             cargo_home: folder(cache.join("cargo"), inside("cargo"))?,
             settings: own(".cargo")?,
+            connection: own("connection")?,
             subject: own("subject")?,
             pristine: own("pristine")?,
             target: own("target")?,
@@ -81,7 +84,8 @@ impl<'a> Workshop<'a> {
 
     /// For Cargo's downloads, in which no code of the subject's runs.
     pub fn fetcher(&self) -> io::Result<Sandbox> {
-        let plan = self.plan(&[(&self.subject, Access::Writable)], Access::Writable, 1);
+        let own = [(&self.subject, Access::Writable), (&self.connection, Access::ReadOnly)];
+        let plan = self.plan(&own, Access::Writable, 1);
         self.job.isolation.start(&Plan { network: true, ..plan })
     }
 

@@ -95,7 +95,7 @@ impl Compiler<'_> {
             let cargo = env.iter().fold(cargo, |cargo, (name, value)| cargo.env(name, value));
             cargo
                 .args(["--profile=test", "--keep-going", "--message-format=json-diagnostic-short"])
-                .args(["--tests", "--bins"])
+                .args(["--quiet", "--tests", "--bins"])
                 .args(self.packages.has_library().then_some("--lib"))
         })?;
         let messages =
@@ -109,22 +109,22 @@ impl Compiler<'_> {
         Ok(Build { succeeded: finished.succeeded(), messages, log })
     }
 
-    /// Compiles the doctests into `folder`, and gives rustdoc's account of them.
-    pub fn doctests(&self, folder: &Path) -> Result<String, Stop> {
+    /// Compiles the doctests into `folder`, and gives rustdoc's account of them and Cargo's log.
+    pub fn doctests(&self, folder: &Path) -> Result<(String, String), Stop> {
         let workshop = self.workshop;
         let host = workshop.host.to_uppercase().replace(['-', '.'], "_");
-        let (_, account) = self.cargo(Stage::Instrument, "test", |cargo, processors| {
+        let (finished, account) = self.cargo(Stage::Instrument, "test", |cargo, processors| {
+            let path = format!("{}:{}", cargo.env["PATH"], workshop.tools.inside.display());
             cargo
-                .args(["--doc", "--no-fail-fast"])
+                .args(["--doc", "--no-fail-fast", "--", "--format=pretty"])
                 .env("RUST_TEST_THREADS", processors)
                 .env("RUSTDOC", workshop.tool("rustdoc.sh").display())
-                .env(
-                    &format!("CARGO_TARGET_{host}_RUNNER"),
-                    workshop.tool("keep-doctest.sh").display(),
-                )
+                // Cargo splits a runner at its spaces, so it is found on the path.
+                .env("PATH", path)
+                .env(&format!("CARGO_TARGET_{host}_RUNNER"), "keep-doctest.sh")
                 .env("ADEQUACY_DOCTESTS", folder.display())
         })?;
-        Ok(account)
+        Ok((account, finished.output))
     }
 
     /// Runs Cargo on the whole workspace, with every processor that is idle.
@@ -141,7 +141,7 @@ impl Compiler<'_> {
             workshop.job.settings.features.iter().map(|name| format!("--features={name}"));
         let cargo = workshop
             .rust_tool("cargo")
-            .args([subcommand, "--workspace", "--quiet", "--color=never"])
+            .args([subcommand, "--workspace", "--color=never"])
             .args(features)
             .env("CARGO_BUILD_JOBS", processors)
             .env("CARGO_TARGET_DIR", workshop.target.inside.display())

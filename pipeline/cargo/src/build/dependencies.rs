@@ -36,6 +36,9 @@ pub fn adopt_user_settings(workshop: &mut Workshop) -> io::Result<()> {
         table.retain(|key, _| TABLES.contains(&key));
         merge(&mut settings, table, file.ancestors().nth(2).unwrap_or(&current), &mut paths);
     }
+    // These may hold a proxy's password, which only downloads need.
+    let connection = Table::from_iter(settings.remove_entry("http"));
+    fs_err::write(workshop.connection.host.join("config.toml"), connection.to_string())?;
     fs_err::write(workshop.settings.host.join("config.toml"), settings.to_string())?;
     paths.retain(|path| path.is_absolute() && path.exists());
     workshop.extra = paths.iter().map(|path| workshop.job.isolation.place(path, path)).collect();
@@ -72,10 +75,23 @@ fn is_network_setting(name: &str) -> bool {
 /// Resolves and downloads. The versions are kept in `pins`, and taken from there the next time.
 pub fn fetch(workshop: &Workshop, builder: &mut Sandbox, pins: Option<&Path>) -> Result<(), Stop> {
     let lock = workshop.subject.inside.join("Cargo.lock");
-    if let Some(pins) = pins.filter(|pins| pins.exists()) {
-        builder.write(&lock, &fs_err::read_to_string(pins)?)?;
+    let pinned = pins.filter(|pins| pins.exists()).map(fs_err::read_to_string).transpose()?;
+    let versions = pinned.or(builder.read(&lock)?);
+    // As a link, it would lead Cargo's writes into the shared cache.
+    let link = workshop.subject.host.join("Cargo.lock");
+    if link.is_symlink() {
+        fs_err::remove_file(link)?;
     }
-    let mut command = workshop.wary_cargo("fetch").args(["--target", workshop.host]);
+    if let Some(versions) = versions {
+        builder.write(&lock, &versions)?;
+    }
+    let connection = workshop.connection.inside.join("config.toml");
+    let mut command = workshop.wary_cargo("fetch").args(["--target", workshop.host]).args([
+        "--config",
+        &connection.to_string_lossy(),
+        "--config",
+        "net.retry=3",
+    ]);
     command.env.remove("CARGO_NET_OFFLINE");
     let variables =
         env::vars_os().filter_map(|(n, v)| n.into_string().ok().zip(v.into_string().ok()));
@@ -94,9 +110,13 @@ pub fn fetch(workshop: &Workshop, builder: &mut Sandbox, pins: Option<&Path>) ->
     Ok(())
 }
 
-/// Cargo has one exit status for all errors. It says this when it tries a registry again.
+/// Cargo has one exit status for all errors. It says this when it retries, or may not try.
 fn refusal(log: &str) -> Stop {
-    if log.contains("spurious network error") && !log.contains("Updating git repository") {
+    let cut_off = ["spurious network error", "--offline", "offline mode"]
+        .iter()
+        .any(|hint| log.contains(hint));
+    // A repository that has vanished looks the same, and is the subject's own trouble.
+    if cut_off && !log.contains("Updating git repository") {
         let cause = log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default().trim();
         io::Error::other(format!("Cargo cannot reach its registry: {cause}")).into()
     } else {

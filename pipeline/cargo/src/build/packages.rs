@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use adequacy_engine::Stop;
 use adequacy_model::{Reason, Size, Stage};
 use adequacy_sandbox::Sandbox;
-use cargo_metadata::{Metadata, Target, TargetKind};
+use cargo_metadata::TargetKind::{CDyLib, DyLib, Lib, ProcMacro, RLib, StaticLib};
+use cargo_metadata::{Metadata, Target};
 
 use crate::instrument::{self, Crate};
 use crate::source::{Configuration, Presence, Sources};
@@ -25,6 +26,10 @@ impl Packages {
         let metadata: Metadata = serde_json::from_str(&json).map_err(|_| {
             Stop::subject(Stage::Dependencies, Reason::BadManifest, &finished.output)
         })?;
+        if metadata.workspace_root != workshop.subject.inside {
+            let log = "its workspace has its root in another folder: measure that one";
+            return Err(Stop::subject(Stage::Dependencies, Reason::BadManifest, log));
+        }
         let targets = metadata.packages.into_iter().flat_map(|package| {
             let folder = package.manifest_path.as_std_path().parent().map(Path::to_owned);
             package
@@ -46,8 +51,9 @@ impl Packages {
 
     /// Each library whose doctests `cargo test` runs, with its package's folder.
     pub fn documented(&self) -> impl Iterator<Item = (&Path, PathBuf)> {
-        let libraries =
-            self.targets.iter().filter(|(_, target)| is_library(target) && target.doctest);
+        let libraries = self.targets.iter().filter(|(_, target)| {
+            target.doctest && [Lib, RLib, ProcMacro].iter().any(|kind| target.kind.contains(kind))
+        });
         libraries.map(|(folder, target)| (folder.as_path(), self.root(target)))
     }
 
@@ -91,7 +97,6 @@ pub fn is_production(target: &Target) -> bool {
 }
 
 fn is_library(target: &Target) -> bool {
-    use TargetKind::{CDyLib, DyLib, Lib, ProcMacro, RLib, StaticLib};
     target
         .kind
         .iter()

@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use adequacy_engine::{Stop, TestCase};
-use adequacy_model::TestStatus;
+use adequacy_model::{DroppedTarget, TestStatus};
 use adequacy_sandbox::Sandbox;
 
-use super::{Protocol, Test, package_folder, test_command};
+use super::{Protocol, Test, test_command};
 use crate::build::{Compiler, Unit};
 
 /// rustdoc's account of running the doctests through `keep-doctest.sh`.
 #[derive(Default)]
 pub struct Doctests {
     account: String,
+    log: String,
     /// In the order in which they were made.
     programs: Vec<PathBuf>,
 }
@@ -31,7 +32,8 @@ impl Doctests {
         let (target, name) = (&compiler.workshop.target, format!("doctests-{attempt}"));
         fs_err::create_dir(target.host.join(&name))?;
         let folder = target.inside.join(name);
-        Ok(Self { account: compiler.doctests(&folder)?, programs: sandbox.list(&folder)? })
+        let (account, log) = compiler.doctests(&folder)?;
+        Ok(Self { account, log, programs: sandbox.list(&folder)? })
     }
 
     /// The errors of doctests that call, in a constant, a function that has lost its `const`.
@@ -42,15 +44,26 @@ impl Doctests {
         failures.flat_map(str::lines).filter(|line| line.starts_with("error[E0015]"))
     }
 
-    pub fn tests(&self, compiler: &Compiler, units: &[Unit]) -> Vec<Test> {
+    /// A library whose doctests rustdoc does not get through goes into `dropped`.
+    pub fn tests(
+        &self,
+        compiler: &Compiler,
+        units: &[Unit],
+        dropped: &mut Vec<DroppedTarget>,
+    ) -> Vec<Test> {
         let mut tests = Vec::new();
-        for section in self.account.split("adequacy-package ").skip(1) {
-            let folder = Path::new(section.lines().next().unwrap_or_default());
-            let library = compiler.packages.documented().find(|&(package, _)| package == folder);
-            let unit = library.and_then(|(_, root)| {
-                units.iter().find(|unit| unit.root == root && package_folder(unit) == folder)
-            });
-            let Some(unit) = unit else { continue };
+        for (folder, root) in compiler.packages.documented() {
+            let target = format!("{} (doc)", root.display());
+            let heading = format!("{}\n", folder.display());
+            let section =
+                self.account.split("adequacy-package ").find(|text| text.starts_with(&heading));
+            let unit = units.iter().find(|unit| unit.root == root);
+            let (Some(section), Some(unit)) = (section.filter(|text| is_complete(text)), unit)
+            else {
+                let error = self.log.lines().find(|line| line.starts_with("error"));
+                dropped.push(DroppedTarget { target, error: error.unwrap_or_default().to_owned() });
+                continue;
+            };
             let named = named_programs(section);
             let package =
                 format!("-{}-", unit.env.get("CARGO_PKG_NAME").map_or("", String::as_str));
@@ -72,10 +85,9 @@ impl Doctests {
                     _ if result.starts_with("ignored") => Some(TestStatus::Ignored),
                     _ => Some(TestStatus::Failed),
                 };
-                let target = format!("{} (doc)", unit.root.display());
                 let program = program.map(Path::to_owned).unwrap_or_default();
                 tests.push(Test {
-                    case: TestCase { name: name.to_owned(), target, settled },
+                    case: TestCase { name: name.to_owned(), target: target.clone(), settled },
                     command: test_command(compiler.workshop, unit, program),
                     protocol,
                 });
@@ -92,6 +104,12 @@ fn results(section: &str) -> Vec<(&str, &str)> {
         lines.filter_map(|line| line.strip_prefix("test ")?.rsplit_once(" ... ")).collect();
     results.sort_unstable();
     results
+}
+
+fn is_complete(section: &str) -> bool {
+    let announced =
+        section.lines().find_map(|line| line.strip_prefix("running ")?.split(' ').next());
+    announced.and_then(|count| count.parse().ok()) == Some(results(section).len())
 }
 
 fn named_programs(section: &str) -> HashMap<&str, &Path> {

@@ -5,7 +5,7 @@ mod libtest;
 mod state;
 mod worker;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use adequacy_engine::{Stop, TestCase};
 use adequacy_model::{Stage, TestStatus};
@@ -83,7 +83,7 @@ fn test_command(workshop: &Workshop, unit: &Unit, program: PathBuf) -> Command {
     let kept =
         unit.env.iter().filter(|(name, _)| !FOR_THE_BUILD.iter().any(|own| name.starts_with(own)));
     command.env.extend(kept.map(|(name, value)| (name.clone(), value.clone())));
-    command.folder = package_folder(unit).to_owned();
+    command.folder = unit.env.get("CARGO_MANIFEST_DIR").map_or(command.folder, PathBuf::from);
     let standard =
         format!("{}/lib/rustlib/{}/lib", workshop.toolchain.inside.display(), workshop.host);
     let libraries: Vec<_> = unit.library_folders().chain([standard.as_str()]).collect();
@@ -92,8 +92,4 @@ fn test_command(workshop: &Workshop, unit: &Unit, program: PathBuf) -> Command {
     command
         .env("LD_LIBRARY_PATH", libraries.join(":"))
         .env("PROPTEST_RNG_SEED", workshop.job.settings.seed)
-}
-
-fn package_folder(unit: &Unit) -> &Path {
-    Path::new(unit.env.get("CARGO_MANIFEST_DIR").map_or("/", String::as_str))
 }
