@@ -1,0 +1,67 @@
+//! The crates of a check, fetched and measured by the binary under test.
+
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use adequacy_harvest::Cache;
+use adequacy_model::{CorpusLock, Measurement, Store, Study, Subject, Suite, write_atomically};
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::TempDir;
+use xxhash_rust::xxh3::xxh3_64;
+
+pub struct Subjects {
+    pub adequacy: PathBuf,
+    pub out: PathBuf,
+    study: Study,
+    store: Store,
+}
+
+impl Subjects {
+    pub fn new(study: &Path, adequacy: PathBuf, out: &Path) -> Result<Self> {
+        let study = Study::load(study)?;
+        Ok(Self { adequacy, store: Store::new(out, &study.name), out: path::absolute(out)?, study })
+    }
+
+    /// Runs a command of the binary on the study, and gives its subjects.
+    pub fn after(&self, command: &str) -> Result<Vec<Subject>> {
+        let mut adequacy = Command::new(&self.adequacy);
+        adequacy
+            .arg(command)
+            .arg(&self.study.file)
+            .arg("--out")
+            .arg(&self.out)
+            .stdout(Stdio::null());
+        ensure!(adequacy.status()?.success(), "`adequacy {command}` failed");
+        Ok(CorpusLock::load(&self.store.lock())?.context("there is no corpus.lock")?.subjects)
+    }
+
+    pub fn measurement(&self, subject: &Subject) -> Result<Measurement> {
+        Measurement::load(&self.store.measurement(&subject.key(), Suite::Organic))?
+            .with_context(|| format!("{} has no measurement", subject.project))
+    }
+
+    /// The subject's sources in a temporary folder, with the dependencies that it was measured with.
+    pub fn copy(&self, subject: &Subject) -> Result<TempDir> {
+        let (hash, folder) = (subject.snapshot.clone()?, TempDir::new()?);
+        adequacy_sandbox::copy_folder(&Cache::locate()?.snapshot(&hash), folder.path())?;
+        if self.store.dependencies(&hash).exists() {
+            fs_err::copy(self.store.dependencies(&hash), folder.path().join("Cargo.lock"))?;
+        }
+        Ok(folder)
+    }
+
+    /// A reference's result, kept so that it is worked out once.
+    pub fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        question: &str,
+        answer: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let file = self.out.join(format!("references/{:016x}.json", xxh3_64(question.as_bytes())));
+        if !file.exists() {
+            write_atomically(&file, &serde_json::to_vec(&answer()?)?)?;
+        }
+        Ok(serde_json::from_slice(&fs_err::read(file)?)?)
+    }
+}
