@@ -1,12 +1,12 @@
 //! The first process inside a sandbox: it answers the controller, a line of JSON at a time.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::folders::copy_folder;
+use crate::folders::{copy_folder, replace_file};
 use crate::scratch::Scratch;
 use crate::watchdog::Watchdog;
 use crate::{Command, Plan};
@@ -42,7 +42,9 @@ pub fn serve() -> io::Result<()> {
             reply(scratch.restore().and_then(|()| watchdog.run(&command, time)))
         }
         Request::Read(file) => reply(read(&file)),
-        Request::Write(file, text) => reply(fs_err::write(file, text)),
+        Request::Write(file, text) => {
+            reply(replace_file(&file).and_then(|mut file| file.write_all(text.as_bytes())))
+        }
         Request::List(folder) => reply(list(&folder)),
         Request::Copy(from, to) => reply(copy_folder(&from, &to)),
     })
@@ -57,7 +59,10 @@ fn read(file: &Path) -> io::Result<Option<String>> {
     if !file.metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_FILE_BYTES) {
         return Ok(None);
     }
-    Ok(Some(String::from_utf8_lossy(&fs_err::read(file)?).into_owned()))
+    // A link may lead to a file of /proc, which is longer than it says.
+    let mut bytes = Vec::new();
+    fs_err::File::open(file)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
 }
 
 fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {

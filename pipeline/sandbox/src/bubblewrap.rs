@@ -1,7 +1,8 @@
 //! Turns a plan into a bubblewrap command line.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use crate::{Access, Plan};
 
@@ -48,6 +49,13 @@ pub(crate) fn command(plan: &Plan, agent: &Path) -> Command {
     for path in SYSTEM.iter().chain(if plan.network { NETWORK } else { &[] }) {
         bwrap.args(["--ro-bind-try", path, path]);
     }
+    let homes = ["HOME", "CARGO_HOME"].into_iter().flat_map(env::var_os).map(PathBuf::from);
+    let hidden = homes.chain(["/usr/src".into()]).flat_map(fs::canonicalize);
+    let mut hidden: Vec<_> = hidden.filter(|folder| is_users_own_in_usr(folder)).collect();
+    hidden.sort();
+    for folder in &hidden {
+        bwrap.arg("--tmpfs").arg(folder);
+    }
     for (place, access) in &plan.mounts {
         match access {
             Access::ReadOnly => bwrap.arg("--ro-bind").arg(&place.host),
@@ -56,7 +64,15 @@ pub(crate) fn command(plan: &Plan, agent: &Path) -> Command {
         };
         bwrap.arg(&place.inside);
     }
+    for folder in &hidden {
+        bwrap.arg("--remount-ro").arg(folder);
+    }
     bwrap.arg("--ro-bind").arg(agent).arg(AGENT);
     bwrap.args(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", AGENT]);
     bwrap
+}
+
+/// Container images keep sources and Cargo's home below /usr. A service's home may be /usr/sbin.
+fn is_users_own_in_usr(folder: &Path) -> bool {
+    folder.strip_prefix("/usr").is_ok_and(|rest| rest == "src" || rest.iter().count() > 1)
 }

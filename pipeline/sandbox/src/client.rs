@@ -107,6 +107,7 @@ impl Sandbox {
         self.ask(&Request::Read(file.to_owned()))
     }
 
+    /// Makes a new file. A link in its place is replaced, not followed.
     pub fn write(&mut self, file: &Path, text: &str) -> io::Result<()> {
         self.ask(&Request::Write(file.to_owned(), text.to_owned()))
     }

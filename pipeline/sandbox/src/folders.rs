@@ -1,10 +1,11 @@
-//! Copies and empties folders without following symlinks.
+//! Copies and empties folders, and replaces files, without following symlinks.
 
 use std::fs::Permissions;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use fs_err::File;
 use walkdir::WalkDir;
 
 /// Copies what is in one folder into another, which is empty.
@@ -25,24 +26,46 @@ pub fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Removes all that is in a folder, also what a subject has made read-only.
 pub fn clear_folder(folder: &Path) -> io::Result<()> {
+    clear_around(folder, &[])
+}
+
+/// As [`clear_folder`], but leaves `mounts` and the folders that lead to them.
+pub(crate) fn clear_around(folder: &Path, mounts: &[PathBuf]) -> io::Result<()> {
     unlock(folder);
     for entry in fs_err::read_dir(folder)? {
         let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            fs_err::remove_dir_all(entry.path())?;
+        let path = entry.path();
+        if mounts.contains(&path) {
+            continue;
+        } else if !entry.file_type()?.is_dir() {
+            fs_err::remove_file(path)?;
+        } else if mounts.iter().any(|mount| mount.starts_with(&path)) {
+            clear_around(&path, mounts)?;
         } else {
-            fs_err::remove_file(entry.path())?;
+            unlock_all(&path);
+            fs_err::remove_dir_all(path)?;
         }
     }
     Ok(())
 }
 
+/// A new file in place of whatever a subject left at `path`: a link, a pipe or a read-only file.
+pub(crate) fn replace_file(path: &Path) -> io::Result<File> {
+    // If this fails with something still there, so does the creation.
+    let _ = std::fs::remove_file(path);
+    File::options().write(true).create_new(true).open(path)
+}
+
 /// Whatever fails here makes the removal fail, which reports it.
 fn unlock(folder: &Path) {
     let _ = std::fs::set_permissions(folder, Permissions::from_mode(0o755));
+}
+
+fn unlock_all(folder: &Path) {
+    unlock(folder);
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            unlock(&entry.path());
+            unlock_all(&entry.path());
         }
     }
 }

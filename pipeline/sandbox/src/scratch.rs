@@ -8,14 +8,16 @@ use std::path::PathBuf;
 
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use crate::folders::{clear_folder, copy_folder};
+use crate::folders::{clear_around, copy_folder};
 use crate::{Access, Plan};
 
 pub(crate) struct Scratch {
     /// Each folder, with its template.
     folders: Vec<(PathBuf, Option<PathBuf>)>,
+    /// Every mount, as some may lie in a scratch folder.
+    mounts: Vec<PathBuf>,
     changes: OwnedFd,
     /// The position in `folders` of what each watch lies in.
     watched: HashMap<i32, usize>,
@@ -28,7 +30,9 @@ impl Scratch {
             _ => None,
         });
         let changes = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
-        let mut scratch = Self { folders: folders.collect(), changes, watched: HashMap::new() };
+        let mounts = plan.mounts.iter().map(|(place, _)| place.inside.clone()).collect();
+        let mut scratch =
+            Self { folders: folders.collect(), mounts, changes, watched: HashMap::new() };
         scratch.refill((0..scratch.folders.len()).collect())?;
         Ok(scratch)
     }
@@ -48,11 +52,15 @@ impl Scratch {
         self.watched.retain(|_, position| !positions.contains(position));
         for position in positions {
             let (folder, template) = &self.folders[position];
-            clear_folder(folder)?;
+            clear_around(folder, &self.mounts)?;
             if let Some(template) = template {
                 copy_folder(template, folder)?;
             }
-            for entry in WalkDir::new(folder).into_iter().filter_entry(|e| e.file_type().is_dir()) {
+            let is_own_folder = |entry: &DirEntry| {
+                entry.file_type().is_dir()
+                    && (entry.depth() == 0 || !self.mounts.iter().any(|it| it == entry.path()))
+            };
+            for entry in WalkDir::new(folder).into_iter().filter_entry(is_own_folder) {
                 let watch = inotify::add_watch(&self.changes, entry?.path(), writes)?;
                 self.watched.insert(watch, position);
             }

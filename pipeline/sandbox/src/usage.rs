@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use procfs::process::{Process, Stat};
+use procfs::{Current, LoadAverage};
 use walkdir::WalkDir;
 
 /// Processes that end while they are being read are left out.
@@ -35,6 +36,17 @@ pub(crate) fn memory(process: &Stat) -> u64 {
 pub(crate) fn processor_time(process: &Stat) -> Duration {
     let ticks = process.utime + process.stime + (process.cutime + process.cstime) as u64;
     Duration::from_secs_f64(ticks as f64 / procfs::ticks_per_second() as f64)
+}
+
+/// Whether one of its threads has a processor, or waits for one.
+pub(crate) fn is_runnable(process: &Stat) -> bool {
+    let threads = Process::new(process.pid).and_then(|process| process.tasks());
+    threads.into_iter().flatten().flatten().flat_map(|it| it.stat()).any(|it| it.state == 'R')
+}
+
+/// The number of threads on the whole machine, also as seen from a container.
+pub(crate) fn all_threads() -> Option<u64> {
+    LoadAverage::current().ok().map(|load| load.max.into())
 }
 
 pub(crate) fn bytes_in_file_system(mount: &Path) -> u64 {

@@ -10,6 +10,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{self as os, Pid, PidfdFlags, Resource, Rlimit, Signal, WaitOptions};
 
+use crate::folders::replace_file;
 use crate::{Access, Breach, Command, End, Finished, Plan, usage};
 
 const KEPT_OUTPUT: usize = 1 << 20;
@@ -34,6 +35,10 @@ impl Watchdog {
         lower(Resource::Core, 0)?;
         // Only a backstop: programs reserve far more than they touch, and touching is what counts.
         lower(Resource::Data, plan.memory.max(1 << 30).saturating_mul(8))?;
+        // Forks can outrun the checks. The kernel may count all of the user's threads against this.
+        if let Some(running) = usage::all_threads() {
+            lower(Resource::Nproc, running + 4 * MAX_THREADS as u64)?;
+        }
         let mut watchdog = Self { memory: plan.memory, in_memory: vec![], on_disk: vec![] };
         for (place, access) in &plan.mounts {
             match access {
@@ -53,7 +58,7 @@ impl Watchdog {
         let started = Instant::now();
         let (mut output, writer) = Output::new()?;
         let stdout = match &command.stdout {
-            Some(file) => Stdio::from(fs_err::File::create(file)?.into_file()),
+            Some(file) => Stdio::from(replace_file(file)?.into_file()),
             None => writer.try_clone()?.into(),
         };
         let spawned = process::Command::new(&command.program)
@@ -68,7 +73,7 @@ impl Watchdog {
         let mut child = spawned.map_err(|error| {
             io::Error::other(format!("cannot start {}: {error}", command.program.display()))
         })?;
-        let end = self.watch(&mut child, &mut output, command.clock, time);
+        let end = self.watch(&mut child, &mut output, command, time);
         end_descendants()?;
         while output.read()? {}
         Ok(Finished { end: end?, output: output.into_text(), elapsed: started.elapsed() })
@@ -78,7 +83,7 @@ impl Watchdog {
         &self,
         child: &mut Child,
         output: &mut Output,
-        clock: Option<Duration>,
+        command: &Command,
         time: Duration,
     ) -> io::Result<End> {
         let exit = os::pidfd_open(Pid::from_child(child), PidfdFlags::empty())?;
@@ -101,16 +106,18 @@ impl Watchdog {
             } else if printed && output.read()? && output.total > MAX_OUTPUT {
                 return Ok(End::Stopped(Breach::Output));
             } else if meter.checked.elapsed() >= CHECK_EVERY
-                && let Some(breach) = self.check(&mut meter, clock, time)
+                && let Some(breach) = self.check(&mut meter, command, time)
             {
                 return Ok(End::Stopped(breach));
             }
         }
     }
 
-    fn check(&self, meter: &mut Meter, clock: Option<Duration>, time: Duration) -> Option<Breach> {
+    fn check(&self, meter: &mut Meter, command: &Command, time: Duration) -> Option<Breach> {
         let processes = usage::descendants();
-        meter.advance(processes.iter().map(usage::processor_time).sum());
+        let runnable = processes.iter().any(usage::is_runnable);
+        meter.advance(processes.iter().map(usage::processor_time).sum(), runnable);
+        let printed = command.stdout.iter().flat_map(|file| file.metadata()).map(|file| file.len());
         let in_memory = self.in_memory.iter().map(|folder| usage::bytes_in_file_system(folder));
         let on_disk = self.on_disk.iter().map(|folder| usage::bytes_in_folder(folder));
         if processes.iter().map(usage::memory).sum::<u64>() > self.memory {
@@ -121,7 +128,9 @@ impl Watchdog {
             || meter.disk_is_due() && on_disk.sum::<u64>() > MAX_DISK
         {
             Some(Breach::Disk)
-        } else if clock.is_some_and(|clock| meter.clock > clock) {
+        } else if printed.sum::<u64>() > MAX_OUTPUT as u64 {
+            Some(Breach::Output)
+        } else if command.clock.is_some_and(|clock| meter.clock > clock) {
             Some(Breach::Clock)
         } else {
             (meter.started.elapsed() > time).then_some(Breach::Deadline)
@@ -144,11 +153,11 @@ impl Meter {
         Self { started: now, checked: now, disk_checked: now, processor: zero, clock: zero }
     }
 
-    /// A command that computes is charged its processor time, so that load does not shorten its
-    /// clock. One that is blocked is charged the time that passed.
-    fn advance(&mut self, processor: Duration) {
+    /// A command that computes, or would, is charged its processor time, so that load does not
+    /// shorten its clock. One that is blocked is charged the time that passed.
+    fn advance(&mut self, processor: Duration, runnable: bool) {
         let (passed, used) = (self.checked.elapsed(), processor.saturating_sub(self.processor));
-        self.clock += if used.is_zero() { passed } else { used.min(passed) };
+        self.clock += if used.is_zero() && !runnable { passed } else { used.min(passed) };
         (self.checked, self.processor) = (Instant::now(), processor);
     }
 
