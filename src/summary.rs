@@ -103,7 +103,7 @@ impl Summary<'_> {
             figure(
                 f,
                 "mutation",
-                Tally { covered: score.detected() as u64, total: score.viable() as f64 },
+                Tally { covered: score.detected(), total: score.viable() as f64 },
             )?;
             let occurring =
                 MutantStatus::VARIANTS.iter().filter(|&&status| score.count(status) > 0);

@@ -3,4 +3,5 @@
 # Showing output stops rustdoc from merging doctests, so that each is a program of its own.
 
 echo "adequacy-package $CARGO_MANIFEST_DIR"
-exec rustdoc "$@" -L "dependency=$ADEQUACY_RUNTIME" -C strip=debuginfo --test-args --show-output
+exec rustdoc "$@" -L "dependency=$ADEQUACY_RUNTIME" --cap-lints allow -C strip=debuginfo \
+    --test-args --show-output

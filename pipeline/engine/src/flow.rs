@@ -1,6 +1,6 @@
 //! A function's flow graph, and the totals that follow from it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use adequacy_model::{Coverage, Tally};
 
@@ -105,12 +105,18 @@ impl FlowGraph {
     fn blocks(&self, passed: &HashSet<NodeId>) -> Tally {
         let mut leader: Vec<NodeId> = (0..self.0.len()).collect();
         let (mut with_code, mut started) = (HashSet::new(), HashSet::new());
+        let mut passed = passed.clone();
         for (id, vertex) in self.reachable() {
             if let [next] = vertex.next[..]
                 && next > id
-                && self.0[next].ways_in == 1
             {
-                leader[next] = leader[id];
+                if self.0[next].ways_in == 1 {
+                    leader[next] = leader[id];
+                }
+                // Where there is no code, nothing can stop control on its way to the next probe.
+                if !vertex.node.code && passed.contains(&id) {
+                    passed.insert(next);
+                }
             }
             with_code.extend(vertex.node.code.then_some(leader[id]));
             started.extend(passed.contains(&id).then_some(leader[id]));
@@ -121,7 +127,7 @@ impl FlowGraph {
     /// Acyclic paths, from the entry and from each head that a back edge reaches.
     fn paths(&self) -> f64 {
         let mut onward = vec![0.0; self.0.len()];
-        let mut starts = std::collections::BTreeSet::from([Self::ENTRY]);
+        let mut starts = BTreeSet::from([Self::ENTRY]);
         for (id, vertex) in self.reachable().rev() {
             let mut paths = f64::from(vertex.node.exit);
             for &next in &vertex.next {

@@ -14,12 +14,14 @@ pub struct Frame {
     function: u32,
     node: AtomicU32,
     path: AtomicU64,
+    before_guard: AtomicU64,
 }
 
 #[deprecated = "adequacy:entered"]
 pub fn enter(function: u32) -> Frame {
     state::step();
-    let frame = Frame { function, node: AtomicU32::new(0), path: AtomicU64::new(0) };
+    let (node, path, before_guard) = Default::default();
+    let frame = Frame { function, node, path, before_guard };
     frame.at(0);
     frame
 }
@@ -61,6 +63,19 @@ impl Frame {
             self.trace(node + u32::from(!outcome));
         }
         outcome
+    }
+
+    /// An arm's pattern has matched. With alternatives it may do so again, and its last try counts.
+    #[inline(never)]
+    pub fn guard(&self, node: u32) -> bool {
+        if state::switch() == TRACING {
+            if self.node.load(Relaxed) < node {
+                self.before_guard.store(self.path.load(Relaxed), Relaxed);
+            }
+            self.path.store(self.before_guard.load(Relaxed), Relaxed);
+            self.trace(node);
+        }
+        true
     }
 
     /// The operand of `?`.

@@ -36,6 +36,12 @@ pub fn adopt_user_settings(workshop: &mut Workshop) -> io::Result<()> {
         table.retain(|key, _| TABLES.contains(&key));
         merge(&mut settings, table, file.ancestors().nth(2).unwrap_or(&current), &mut paths);
     }
+    // Without a retry, Cargo's message would not tell a network that is down from a missing crate.
+    if let Some(retries @ Value::Integer(0)) =
+        settings.get_mut("net").and_then(|net| net.get_mut("retry"))
+    {
+        *retries = 1.into();
+    }
     // These may hold a proxy's password, which only downloads need.
     let connection = Table::from_iter(settings.remove_entry("http"));
     fs_err::write(workshop.connection.host.join("config.toml"), connection.to_string())?;
@@ -68,7 +74,7 @@ fn is_network_setting(name: &str) -> bool {
     PATH_VARIABLES.contains(&name)
         || ["http_proxy", "https_proxy", "all_proxy", "no_proxy"].contains(&&*name.to_lowercase())
         || name.starts_with("CARGO_HTTP_")
-        || name.starts_with("CARGO_NET_")
+        || name.starts_with("CARGO_NET_") && name != "CARGO_NET_RETRY"
         || name.starts_with("CARGO_REGISTRIES_") && name.ends_with("_INDEX")
 }
 
@@ -86,12 +92,10 @@ pub fn fetch(workshop: &Workshop, builder: &mut Sandbox, pins: Option<&Path>) ->
         builder.write(&lock, &versions)?;
     }
     let connection = workshop.connection.inside.join("config.toml");
-    let mut command = workshop.wary_cargo("fetch").args(["--target", workshop.host]).args([
-        "--config",
-        &connection.to_string_lossy(),
-        "--config",
-        "net.retry=3",
-    ]);
+    let mut command = workshop
+        .wary_cargo("fetch")
+        .args(["--target", workshop.host])
+        .args(["--config", &connection.to_string_lossy()]);
     command.env.remove("CARGO_NET_OFFLINE");
     let variables =
         env::vars_os().filter_map(|(n, v)| n.into_string().ok().zip(v.into_string().ok()));

@@ -89,7 +89,14 @@ impl Packages {
 }
 
 fn unbuilt(root: PathBuf, presence: Presence) -> Crate {
-    Crate { root, presence, configuration: Configuration::Any, compiled: None, compile_time: false }
+    Crate {
+        root,
+        presence,
+        configuration: Configuration::Any,
+        compiled: None,
+        compile_time: false,
+        edition_2015: false,
+    }
 }
 
 pub fn is_production(target: &Target) -> bool {

@@ -121,17 +121,12 @@ fn likely_sites(
         let mut owners = places().flat_map(|place| place.owners).flatten();
         let touched =
             owners.position(|owner| matches!(owner, Owner::Site { site, .. } if site == id));
-        let distance = places().map(|place| distance(&place.bytes, &site.bytes)).min();
-        (
-            !(about_flow && site.ends_block),
-            touched.unwrap_or(usize::MAX),
-            distance,
-            site.bytes.len(),
-        )
+        let misfit = places().map(|place| misfit(&place.bytes, &site.bytes)).min();
+        (!(about_flow && site.ends_block), touched.unwrap_or(usize::MAX), misfit)
     });
     sites.into_iter()
 }
 
-fn distance(a: &Range<usize>, b: &Range<usize>) -> usize {
-    a.start.max(b.start).saturating_sub(a.end.min(b.end))
+fn misfit(a: &Range<usize>, b: &Range<usize>) -> usize {
+    a.start.abs_diff(b.start) + a.end.abs_diff(b.end)
 }

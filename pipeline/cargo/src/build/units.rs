@@ -98,6 +98,7 @@ impl Unit {
             configuration: Configuration::Known(options.collect()),
             compiled: Some(compiled.collect()),
             compile_time: target.is_proc_macro(),
+            edition_2015: target.edition == cargo_metadata::Edition::E2015,
         })
     }
 

@@ -62,6 +62,19 @@ impl<'a> Instrumentation<'a> {
         for round in 0..MAX_BUILDS {
             let build = compiler.build()?;
             let (errors, warnings) = self.remarks(compiler, &build);
+            if std::env::var_os("ADQ_DEBUG").is_some() {
+                eprintln!(
+                    "round {round} {:?} errors {} searches {}",
+                    compiler.workshop.job.deadline - std::time::Instant::now(),
+                    errors.len(),
+                    self.searches.len()
+                );
+                for e in &errors {
+                    if self.plainly_at_fault(e).is_empty() {
+                        eprintln!("   {} {:.100}", e.identity, e.message);
+                    }
+                }
+            } //DEBUG
             self.withdraw(errors, round);
             log = build.log;
             if self.searches.values().any(Search::is_hopeless) {

@@ -151,7 +151,11 @@ impl<'w, 'a> Body<'w, 'a> {
         function.complexity += self.decisions;
     }
 
-    pub fn splice(&mut self, bytes: Range<usize>, text: String, owner: Owner) {
+    pub fn splice(&mut self, bytes: Range<usize>, mut text: String, owner: Owner) {
+        // A module under `no_implicit_prelude` sees other crates only this way.
+        if !self.walker.krate.edition_2015 {
+            text = text.replace("__adequacy::", "::__adequacy::");
+        }
         self.walker.survey.files[self.walker.scope.file].splices.push(Splice {
             bytes,
             text,

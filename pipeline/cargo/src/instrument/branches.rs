@@ -160,7 +160,7 @@ impl Body<'_, '_> {
     fn guard(&mut self, guard: &Expr, arm: Node) -> Outcomes {
         let (taken, guard_bytes) = (self.advance(arm), bytes(guard));
         let [open, close] = if has_let(guard) { ["", ""] } else { ["(", ")"] };
-        self.probe(guard_bytes.start, format!("__frame.test(true, {taken}) && {open}"));
+        self.probe(guard_bytes.start, format!("__frame.guard({taken}) && {open}"));
         let outcomes = self.condition(guard, Use::Value);
         self.probe(guard_bytes.end, close);
         outcomes

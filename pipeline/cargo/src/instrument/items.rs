@@ -24,6 +24,8 @@ pub struct Crate {
     pub compiled: Option<HashSet<PathBuf>>,
     /// A procedural macro runs inside the compiler, out of reach of any switch.
     pub compile_time: bool,
+    /// It takes `::name` from its own root, not from among other crates.
+    pub edition_2015: bool,
 }
 
 pub(super) struct Walker<'a> {
@@ -155,8 +157,8 @@ impl Walker<'_> {
     fn module(&mut self, module: &ItemMod) {
         let attributes = self.krate.configuration.expand(&module.attrs);
         let Some((_, items)) = &module.content else {
-            let (file, folder) = self.scope.folder.file(&module.ident, &attributes, self.sources);
-            return self.file(&file, folder);
+            let files = self.scope.folder.files(module, &attributes);
+            return files.into_iter().for_each(|(file, folder)| self.file(&file, folder));
         };
         let enter = |scope: &mut Scope| {
             scope.folder = scope.folder.inline(&module.ident, &attributes);

@@ -55,7 +55,9 @@ impl Configuration {
         let mut parts = parts.into_iter().flatten();
         match parts.next().and_then(|predicate| self.decide(&super::one_line(&predicate))) {
             Some(true) => parts.flat_map(|part| self.expand_one(part)).collect(),
-            _ => Vec::new(),
+            Some(false) => Vec::new(),
+            // Each file that the module may have is production code.
+            None => parts.filter(|part| part.path().is_ident("path")).collect(),
         }
     }
 

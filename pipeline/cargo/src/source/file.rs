@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use globset::GlobSet;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
+use super::edition_2015::modernized;
+
 /// Parsing recurses, so these limits keep it within the stack.
 const MAX_NESTING: usize = 256;
 const MAX_TOKENS_IN_STATEMENT: usize = 20_000;
@@ -51,7 +53,9 @@ impl SourceFile {
             return (file, None);
         };
         let shallow = file.mark_code(tokens.clone());
-        (file, shallow.then(|| syn::parse2(tokens).ok()).flatten())
+        let parse =
+            || syn::parse2(tokens.clone()).or_else(|_| syn::parse2(modernized(tokens))).ok();
+        (file, shallow.then(parse).flatten())
     }
 
     pub fn line(&self, offset: usize) -> u32 {

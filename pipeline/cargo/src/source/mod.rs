@@ -1,6 +1,7 @@
 //! Reads a subject's Rust files as text and as syntax.
 
 mod cfg;
+mod edition_2015;
 mod file;
 mod modules;
 mod syntax;

@@ -8,8 +8,6 @@ use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Expr, ExprLit, Ident, ItemMod, Lit, Meta};
 
-use super::Sources;
-
 /// Where the modules declared at some point of a file are looked for.
 #[derive(Clone, Default)]
 pub struct ModuleFolder {
@@ -26,23 +24,24 @@ impl ModuleFolder {
     }
 
     pub fn inline(&self, name: &Ident, attributes: &[Meta]) -> Self {
-        let base = match path_attribute(attributes) {
+        let base = match paths(attributes).next() {
             Some(path) => self.base.join(path),
             None => self.children().join(name.unraw().to_string()),
         };
         Self { base, below: None }
     }
 
-    pub fn file(&self, name: &Ident, attributes: &[Meta], sources: Sources) -> (PathBuf, Self) {
-        let name = name.unraw().to_string();
-        let flat = self.children().join(format!("{name}.rs"));
-        let (file, below) = match path_attribute(attributes) {
-            Some(path) => (self.base.join(path), None),
-            None if sources.resolve(&flat).is_some() => (flat, Some(name)),
-            None => (self.children().join(name).join("mod.rs"), None),
-        };
-        let folder = Self { below, ..Self::beside(&file) };
-        (file, folder)
+    /// The files that a module may be in: one, unless its `#[path]` depends on the configuration.
+    pub fn files(&self, module: &ItemMod, attributes: &[Meta]) -> Vec<(PathBuf, Self)> {
+        let name = module.ident.unraw().to_string();
+        let named = paths(attributes).map(|path| (self.base.join(path), None));
+        let usual = [
+            (self.children().join(&name).join("mod.rs"), None),
+            (self.children().join(format!("{name}.rs")), Some(name)),
+        ];
+        let always_named = module.attrs.iter().any(|attribute| attribute.path().is_ident("path"));
+        let files = named.chain(usual.into_iter().filter(|_| !always_named));
+        files.map(|(file, below)| (file.clone(), Self { below, ..Self::beside(&file) })).collect()
     }
 
     fn children(&self) -> PathBuf {
@@ -50,8 +49,8 @@ impl ModuleFolder {
     }
 }
 
-fn path_attribute(attributes: &[Meta]) -> Option<String> {
-    attributes.iter().find_map(|meta| match meta.require_name_value().ok()? {
+fn paths(attributes: &[Meta]) -> impl Iterator<Item = String> {
+    attributes.iter().filter_map(|meta| match meta.require_name_value().ok()? {
         pair if !pair.path.is_ident("path") => None,
         syn::MetaNameValue { value: Expr::Lit(ExprLit { lit: Lit::Str(path), .. }), .. } => {
             Some(path.value())
