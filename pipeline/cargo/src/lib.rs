@@ -35,8 +35,10 @@ const STACK_BYTES: usize = 1 << 30;
 #[derive(Clone, Copy)]
 pub struct Folders<'a> {
     pub snapshot: &'a Path,
-    /// For downloads and work folders.
+    /// For downloads, which all subjects share.
     pub cache: &'a Path,
+    /// For a folder of the subject's own, removed when it is measured.
+    pub work: &'a Path,
     /// The file that keeps the versions of its dependencies, in a study.
     pub pins: Option<&'a Path>,
 }
@@ -67,7 +69,7 @@ fn measure_here(
     let excluded =
         globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new).map_err(io::Error::other)?;
     let sources = Sources { root: &fs_err::canonicalize(folders.snapshot)?, excluded: &excluded };
-    let mut workshop = Workshop::new(job, toolchain, folders.cache)?;
+    let mut workshop = Workshop::new(job, toolchain, folders)?;
     build::adopt_user_settings(&mut workshop)?;
     copy_folder(sources.root, &workshop.subject.host)?;
     let mut sandbox = workshop.builder(1)?;

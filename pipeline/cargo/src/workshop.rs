@@ -8,7 +8,7 @@ use adequacy_model::{Reason, Stage};
 use adequacy_sandbox::{Access, Command, End, Finished, Place, Plan, Sandbox, clear_folder};
 use tempfile::TempDir;
 
-use crate::Toolchain;
+use crate::{Folders, Toolchain};
 
 /// Where all of it appears inside a sandbox, the same for every subject and worker.
 const INSIDE: &str = "/adequacy";
@@ -39,9 +39,8 @@ pub struct Workshop<'a> {
 }
 
 impl<'a> Workshop<'a> {
-    pub fn new(job: &'a Job<'a>, toolchain: &'a Toolchain, cache: &Path) -> io::Result<Self> {
-        fs_err::create_dir_all(cache.join("work"))?;
-        let work = TempDir::new_in(cache.join("work"))?;
+    pub fn new(job: &'a Job<'a>, toolchain: &'a Toolchain, folders: Folders) -> io::Result<Self> {
+        let work = TempDir::new_in(folders.work)?;
         let inside = |name: &str| Path::new(INSIDE).join(name);
         let folder = |host: PathBuf, inside: PathBuf| {
             fs_err::create_dir_all(&host).map(|()| job.isolation.place(host, inside))
@@ -51,7 +50,7 @@ impl<'a> Workshop<'a> {
             job,
             host: &toolchain.host,
             toolchain: job.isolation.place(&toolchain.sysroot, inside("toolchain")),
-            cargo_home: folder(cache.join("cargo"), inside("cargo"))?,
+            cargo_home: folder(folders.cache.join("cargo"), inside("cargo"))?,
             settings: own(".cargo")?,
             connection: own("connection")?,
             subject: own("subject")?,

@@ -2,6 +2,7 @@
 
 mod machine;
 mod study;
+mod work_folder;
 
 pub use adequacy_cargo::Toolchain;
 pub use adequacy_engine::Progress;

@@ -1,7 +1,7 @@
 //! This machine's means of measuring, and the measuring of one subject with them.
 
 use std::num::NonZeroUsize;
-use std::path::{self, Path};
+use std::path::Path;
 
 use adequacy_cargo::{Folders, Toolchain};
 use adequacy_engine::{Job, Progress, Slots, Stop};
@@ -12,12 +12,14 @@ use adequacy_model::{
 use adequacy_sandbox::Isolation;
 
 use crate::Error;
+use crate::work_folder::WorkFolder;
 
 pub struct Machine {
     pub cache: Cache,
     pub(crate) jobs: usize,
     isolation: Isolation,
     toolchain: Toolchain,
+    work: WorkFolder,
 }
 
 /// One subject and suite to measure.
@@ -35,7 +37,9 @@ impl Machine {
     /// Fails if there is no working sandbox or no toolchain.
     pub fn new(sandbox: SandboxKind, jobs: NonZeroUsize) -> Result<Self, Error> {
         let (isolation, toolchain) = (Isolation::select(sandbox)?, Toolchain::find()?);
-        Ok(Self { cache: Cache::locate()?, jobs: jobs.get(), isolation, toolchain })
+        let cache = Cache::locate()?;
+        let work = WorkFolder::new(cache.root())?;
+        Ok(Self { cache, jobs: jobs.get(), isolation, toolchain, work })
     }
 
     /// Measures a copy of a local project, with every job that the machine has.
@@ -47,11 +51,9 @@ impl Machine {
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Measurement, Error> {
         // A project under development has a new snapshot each time, so none is kept.
-        fs_err::create_dir_all(self.cache.root())?;
-        let temporary = tempfile::tempdir_in(self.cache.root())?;
-        let cache = &Cache::at(temporary.path())?;
-        let snapshot = &cache.snapshot_folder_without(folder, &[self.cache.root().to_owned()])?;
-        let real = folder.canonicalize().or_else(|_| path::absolute(folder))?;
+        let cache = &Cache::at(self.work.path())?;
+        let snapshot = &cache.snapshot_folder(folder, &[self.cache.root().to_owned()])?;
+        let real = fs_err::canonicalize(folder)?;
         let project = &real.file_name().unwrap_or(real.as_os_str()).to_string_lossy();
         let slots = Slots::default();
         slots.add(self.jobs - 1);
@@ -84,7 +86,8 @@ impl Machine {
         let ended = order.snapshot.clone().map_err(Stop::from).and_then(|hash| {
             let (snapshot, cache) = (&order.cache.snapshot(&hash), self.cache.root());
             let pins = order.store.map(|store| store.dependencies(&hash));
-            let folders = Folders { snapshot, cache, pins: pins.as_deref() };
+            let folders =
+                Folders { snapshot, cache, work: self.work.path(), pins: pins.as_deref() };
             adequacy_cargo::measure(&job, &self.toolchain, folders, &mut measurement)
         });
         match ended {

@@ -31,16 +31,8 @@ enum Kind {
 }
 
 impl Cache {
-    /// Copies a project without its build folders, unless the cache holds that content already.
-    pub fn snapshot_folder(&self, project: &Path) -> Result<Snapshot, Error> {
-        self.snapshot_folder_without(project, &[])
-    }
-
-    pub fn snapshot_folder_without(
-        &self,
-        project: &Path,
-        outputs: &[PathBuf],
-    ) -> Result<Snapshot, Error> {
+    /// Copies a project without its build folders or `outputs`, unless that content is cached.
+    pub fn snapshot_folder(&self, project: &Path, outputs: &[PathBuf]) -> Result<Snapshot, Error> {
         if !project.is_dir() {
             return Err(Error::NoFolder { path: project.to_owned() });
         }

@@ -111,7 +111,7 @@ impl Fetcher<'_> {
     async fn folder(&self, path: &str) -> Result<Snapshot, Error> {
         let (cache, folder) = (self.cache.clone(), self.study.locate(path));
         let outputs = [self.store.data.clone(), self.store.reports.clone()];
-        let copy = move || cache.snapshot_folder_without(&folder, &outputs);
+        let copy = move || cache.snapshot_folder(&folder, &outputs);
         spawn_blocking(copy).await.map_err(io::Error::from)?
     }
 }

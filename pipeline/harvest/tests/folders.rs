@@ -37,7 +37,7 @@ impl Fixture {
     }
 
     fn hash(&self) -> String {
-        self.cache.snapshot_folder(&self.project).unwrap().unwrap()
+        self.cache.snapshot_folder(&self.project, &[]).unwrap().unwrap()
     }
 
     /// Harvests a study whose file and output lie inside the project.
@@ -130,7 +130,7 @@ fn snapshots_made_at_once_end_as_one_whole_folder() {
 fn a_project_past_the_size_limit_fails_before_anything_is_copied() {
     let fixture = Fixture::new(&["a"]);
     File::create(fixture.project.join("sparse")).unwrap().set_len(3 << 30).unwrap();
-    let failure = fixture.cache.snapshot_folder(&fixture.project).unwrap().unwrap_err();
+    let failure = fixture.cache.snapshot_folder(&fixture.project, &[]).unwrap().unwrap_err();
     assert_eq!(failure.reason, Reason::TooLarge);
     assert!(!fixture.cache.root().exists());
 }
@@ -172,7 +172,7 @@ async fn a_path_that_is_no_folder_is_a_usage_error() {
     for path in ["gone", "Cargo.toml"] {
         let expected = format!("there is no folder {}", fixture.project.join(path).display());
         let in_study = fixture.harvest(&format!("['{path}']")).await.unwrap_err();
-        let alone = fixture.cache.snapshot_folder(&fixture.project.join(path)).unwrap_err();
+        let alone = fixture.cache.snapshot_folder(&fixture.project.join(path), &[]).unwrap_err();
         for error in [in_study, alone] {
             assert!(error.is_usage() && error.to_string().contains(&expected), "{error}");
         }
@@ -182,6 +182,6 @@ async fn a_path_that_is_no_folder_is_a_usage_error() {
 #[test]
 fn a_cache_that_cannot_be_written_is_a_fault_of_the_machine() {
     let fixture = Fixture::new(&["a", "../cache"]);
-    let error = fixture.cache.snapshot_folder(&fixture.project).unwrap_err();
+    let error = fixture.cache.snapshot_folder(&fixture.project, &[]).unwrap_err();
     assert!(!error.is_usage() && error.to_string().contains("cache/snapshots"), "{error}");
 }
