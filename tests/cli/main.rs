@@ -2,6 +2,11 @@
 
 mod commands;
 mod containment;
+mod definitions;
+mod findings;
+mod generated;
 mod harness;
+mod hazards;
 mod mirror;
+mod mutants;
 mod study;

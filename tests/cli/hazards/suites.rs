@@ -1,0 +1,115 @@
+//! Hazards in a subject's tests: where they are, how they run and whether they pass.
+
+use std::fs;
+
+use adequacy_model::MutantStatus::{Killed, Uncovered};
+use adequacy_model::Operator;
+use adequacy_model::TestStatus::{Failed, Flaky, Ignored, Passed};
+
+use super::{measure, sums};
+use crate::findings::{coverage, figures, function_names, mutants, test_status};
+use crate::harness::{Site, fixture};
+
+#[test]
+fn code_tested_from_another_member_is_counted() {
+    let measurement = measure("workspace");
+    assert_eq!(measurement.functions[0].file, "base/src/lib.rs");
+    assert_eq!(figures(measurement.coverage), "1/1 1/1 0/0 1/1");
+    assert_eq!(sums(&measurement), [Killed]);
+}
+
+#[test]
+fn a_target_with_no_harness_is_one_test() {
+    let measurement = measure("own-harness");
+    assert_eq!((measurement.tests.len(), test_status(&measurement, "plain")), (1, Passed));
+    assert_eq!(figures(measurement.coverage), "1/1 1/1 0/0 1/1");
+    assert_eq!(sums(&measurement), [Killed]);
+}
+
+#[test]
+fn a_binary_started_with_a_cleared_environment_belongs_to_its_test() {
+    let measurement = measure("binary");
+    assert_eq!(figures(measurement.coverage), "2/2 1/1 0/0 1/1");
+    assert_eq!(sums(&measurement), [Killed]);
+}
+
+#[test]
+fn doctests_count_when_they_run_and_pass() {
+    check_doctests("2021");
+}
+
+#[test]
+fn doctests_count_when_rustdoc_would_merge_them() {
+    check_doctests("2024");
+}
+
+fn check_doctests(edition: &str) {
+    let site = Site::new();
+    let project =
+        site.library("doctests", &fs::read_to_string(fixture("doctests/lib.rs")).unwrap());
+    let manifest = fs::read_to_string(project.join("Cargo.toml")).unwrap();
+    site.write("doctests/Cargo.toml", manifest.replace("2024", edition));
+    let measurement = site.measure(&project, &[]);
+    let names = ["ordinary", "panicking", "not_run", "rejected", "skipped", "wrong"];
+    let statuses = names.map(|name| test_status(&measurement, name));
+    assert_eq!(statuses, [Passed, Passed, Passed, Passed, Ignored, Failed]);
+    let covered = names.map(|name| coverage(&measurement, name).statement.covered);
+    assert_eq!(covered, [1, 1, 0, 0, 0, 0]);
+    assert_eq!(sums(&measurement), [Killed, Killed, Uncovered, Uncovered, Uncovered, Uncovered]);
+}
+
+#[test]
+fn a_doctest_that_calls_a_const_fn_in_a_constant_still_passes() {
+    let measurement = measure("constant-doctest");
+    assert_eq!(test_status(&measurement, "constant"), Passed);
+    assert_eq!(function_names(&measurement), ["plain"]);
+    assert_eq!(sums(&measurement), [Killed]);
+}
+
+#[test]
+fn a_value_computed_once_belongs_to_every_test_that_sees_it() {
+    let measurement = measure("once");
+    let killers = &mutants(&measurement, Operator::Math)[0].verdict.killed_by;
+    let killers: Vec<_> = killers.iter().map(|at| &measurement.tests[*at].name).collect();
+    assert_eq!(killers, ["b_checks_it"]);
+}
+
+#[test]
+fn test_targets_that_do_not_compile_are_dropped_and_the_rest_is_measured() {
+    let measurement = measure("published");
+    let errors: Vec<_> = measurement.dropped_targets.iter().map(|it| &it.error).collect();
+    let naming = |word| errors.iter().filter(|error| error.contains(word)).count();
+    assert_eq!((errors.len(), naming("data/missing"), naming("unpublished")), (2, 1, 1));
+    assert_eq!(test_status(&measurement, "needs_data_to_run"), Failed);
+    assert_eq!(sums(&measurement), [Killed]);
+}
+
+#[test]
+fn only_tests_that_pass_count_for_coverage_and_mutation() {
+    let measurement = measure("red");
+    let names = ["green", "expected_panic", "is_red", "aborts", "ignored"];
+    let statuses = names.map(|name| test_status(&measurement, name));
+    assert_eq!(statuses, [Passed, Passed, Failed, Failed, Ignored]);
+    assert_eq!(figures(measurement.coverage), "2/4 2/4 0/0 1/4");
+    assert_eq!(sums(&measurement), [Killed, Killed, Uncovered, Uncovered]);
+}
+
+/// Three tosses of a coin agree one time in four, so all of these do one time in 2^48.
+#[test]
+fn flaky_tests_are_recorded_and_cover_nothing() {
+    let tossing = (0..24).map(|n| {
+        format!(
+            "pub fn f{n}() {{}}
+             #[test] fn tosses_{n}_() {{ f{n}(); assert!(RandomState::new().hash_one(0) % 2 == 0) }}"
+        )
+    });
+    let source = "use std::hash::*; pub fn f() {} #[test] fn steady() { f() }".to_owned();
+    let site = Site::new();
+    let project = site.library("flaky", &(source + &tossing.collect::<String>()));
+    let measurement = site.measure(&project, &["--mutants", "0"]);
+    assert!(measurement.tests.iter().any(|test| test.status == Flaky));
+    for n in 0..24 {
+        let passed = test_status(&measurement, &format!("tosses_{n}_")) == Passed;
+        assert_eq!(coverage(&measurement, &format!("f{n}")).path.covered, u64::from(passed));
+    }
+}
