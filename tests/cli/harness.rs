@@ -42,7 +42,8 @@ impl Site {
 
     /// The JSON of `measure`, whether the project was measured or failed.
     pub fn attempt(&self, project: &Path, options: &[&str]) -> Measurement {
-        let output = self.adequacy().arg("measure").arg(project).arg("--json").args(options).output();
+        let output =
+            self.adequacy().arg("measure").arg(project).arg("--json").args(options).output();
         let output = output.unwrap();
         assert!(matches!(output.status.code(), Some(0 | 3)), "{}", stderr(&output));
         serde_json::from_slice(&output.stdout).unwrap()

@@ -211,3 +211,17 @@ fn a_sample_is_the_start_of_an_order_that_depends_on_the_seed_alone() {
     let reseeded = sample(12, &["--seed", "2"]);
     assert!(reseeded.iter().any(|mutant| !twelve.contains(mutant)));
 }
+
+#[test]
+fn an_error_outside_a_mutant_costs_only_the_mutant_that_causes_it() {
+    let (measurement, source) = (measure("misfits", &[]), source("misfits"));
+    let marked = |mark: &str| -> Vec<u32> {
+        (1..).zip(source.lines()).filter(|(_, line)| line.ends_with(mark)).map(|it| it.0).collect()
+    };
+    let unviable = measurement.mutants.iter().filter(|it| it.verdict.status == Unviable);
+    assert_eq!(unviable.map(|it| it.mutation.line).collect::<Vec<_>>(), marked("// unviable"));
+    let withdrawn = measurement.withdrawn.iter().map(|mutation| mutation.line);
+    assert_eq!(withdrawn.collect::<Vec<_>>(), marked("// withdrawn"));
+    assert_eq!(measurement.functions.len(), 7);
+    assert_eq!(statuses(&measurement, Operator::ConditionalsBoundary), [Uncovered]);
+}

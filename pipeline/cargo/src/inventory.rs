@@ -42,7 +42,7 @@ impl Instrumentation<'_> {
                 }
                 Change::Returned(value) => {
                     // The last form of all asks for a default.
-                    let failed = if matches!(fate, Fate::Spliced(_)) { "" } else { "default" };
+                    let failed = if fate.is_spliced() { "" } else { "default" };
                     let note = self.notes.get(&id).map_or(failed, String::as_str);
                     let replacements = value.replacements(&source.text[site.bytes.clone()], note);
                     let switched = |(text, variant, viable): (_, _, bool)| {

@@ -1,5 +1,6 @@
 //! Runs Cargo on the subject, with the runtime linked in.
 
+use std::collections::HashSet;
 use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -105,6 +106,9 @@ impl Compiler<'_> {
             });
         let messages: Vec<_> = messages.collect();
         let rendered = errors(&messages).filter_map(|error| error.message.rendered.as_deref());
+        // A library is also compiled as a test, with the same errors.
+        let mut seen = HashSet::new();
+        let rendered = rendered.filter(|&error| seen.insert(error));
         let log = rendered.take(10).chain([finished.output.as_str()]).collect();
         Ok(Build { succeeded: finished.succeeded(), messages, log })
     }

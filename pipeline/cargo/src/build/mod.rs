@@ -1,5 +1,6 @@
 //! Takes a subject from its sources to test programs with every probe and mutant in them.
 
+mod blame;
 mod compiler;
 mod dependencies;
 mod diagnostics;

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use adequacy_model::Operator;
+
 use super::diagnostics::{Location, Remark};
 use crate::instrument::{FunctionId, Owner, SiteId, Survey};
 
@@ -19,8 +21,10 @@ pub enum Suspect {
 
 pub struct Search {
     pub code: Option<String>,
-    /// The build in which the error first showed.
+    /// The build after which the search began.
     pub since: usize,
+    /// The function that the error lies in, unless it names its cause.
+    pub home: Option<FunctionId>,
     suspects: Vec<Suspect>,
     /// With this many suspects left out, the error stays.
     stays: usize,
@@ -42,6 +46,7 @@ impl Search {
             _ => Vec::new(),
         };
         let around = error.places.iter().filter_map(|place| enclosing_function(survey, place));
+        let home = around.clone().next().filter(|_| suspects.is_empty());
         for function in around {
             if !suspects.contains(&Suspect::Function(function)) {
                 suspects.extend(likely_sites(survey, function, error).map(Suspect::Site));
@@ -52,7 +57,7 @@ impl Search {
         others.sort_by_key(|&function| !survey.functions[function].constant);
         suspects.extend(others.into_iter().map(Suspect::Function));
         suspects.retain(|&suspect| active(suspect));
-        Self { code: error.code.clone(), since, suspects, stays: 0, goes: None }
+        Self { code: error.code.clone(), since, home, suspects, stays: 0, goes: None }
     }
 
     /// The suspects to leave out of the next build.
@@ -66,10 +71,12 @@ impl Search {
         self.goes = self.goes.filter(|&goes| goes > self.stays);
     }
 
-    /// Gives the cause, once it is certain.
-    pub fn error_went(&mut self) -> Option<Suspect> {
-        self.goes = Some(self.trial().len());
-        self.suspects.get(self.stays).copied().filter(|_| self.goes == Some(self.stays + 1))
+    /// Gives the cause once it is certain, or in a hurry the sites among which it is.
+    pub fn error_went(&mut self, hurry: bool) -> Vec<Suspect> {
+        let goes = *self.goes.insert(self.trial().len());
+        let left = &self.suspects[self.stays..goes];
+        let only_sites = left.iter().all(|suspect| matches!(suspect, Suspect::Site(_)));
+        if left.len() == 1 || hurry && only_sites { left.to_vec() } else { Vec::new() }
     }
 
     /// Whether the error stays with every suspect left out.
@@ -112,6 +119,8 @@ fn likely_sites(
     // A call that was known never to return now might: a value is missing, unset or moved.
     let about_flow =
         matches!(error.code.as_deref(), Some("E0308" | "E0317" | "E0381" | "E0382" | "E0384"));
+    // A guard keeps what its pattern binds borrowed in the later arms.
+    let about_borrows = matches!(error.code.as_deref(), Some("E0499" | "E0502" | "E0506"));
     let file = survey.functions[function].file;
     let places = || error.places.iter().filter(|place| place.file == file);
     let mut sites: Vec<_> =
@@ -122,7 +131,11 @@ fn likely_sites(
         let touched =
             owners.position(|owner| matches!(owner, Owner::Site { site, .. } if site == id));
         let misfit = places().map(|place| misfit(&place.bytes, &site.bytes)).min();
-        (!(about_flow && site.ends_block), touched.unwrap_or(usize::MAX), misfit)
+        let within = places().any(|place| site.bytes.contains(&place.bytes.start));
+        let typical = about_flow && site.ends_block()
+            || about_borrows && within && site.operator == Operator::DeleteArm;
+        let may_assign = about_flow && site.call.is_some_and(|call| call.is_macro);
+        (!typical, !may_assign, touched.unwrap_or(usize::MAX), misfit)
     });
     sites.into_iter()
 }

@@ -3,16 +3,19 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use adequacy_engine::Stop;
-use adequacy_model::{Operator, Reason, Stage, UnmeasuredReason};
+use adequacy_model::{Reason, Stage, UnmeasuredReason};
 use adequacy_sandbox::Sandbox;
 
+use super::blame::{fate_when_convicted, plainly_at_fault};
 use super::compiler::{Build, Compiler, errors};
 use super::diagnostics::{Locator, Remark};
 use super::suspects::{NOT_CONST, Search, Suspect, named_constants};
 use crate::instrument::{FunctionId, Owner, Rendered, SiteId, Survey};
 use crate::source::Sources;
 
-const MAX_BUILDS: usize = 60;
+/// After this many builds, a search settles for a group of sites in place of the very one.
+const PATIENT_BUILDS: usize = 30;
+const MAX_BUILDS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fate {
@@ -22,6 +25,12 @@ pub enum Fate {
     Unviable,
     /// The change may compile, but not behind a switch.
     Withdrawn,
+}
+
+impl Fate {
+    pub fn is_spliced(self) -> bool {
+        matches!(self, Self::Spliced(_))
+    }
 }
 
 /// What of a survey is in the build.
@@ -36,7 +45,9 @@ pub struct Instrumentation<'a> {
     /// What the compiler has said of the type of each returned value.
     pub notes: HashMap<SiteId, String>,
     rendered: Vec<Rendered>,
+    /// These two are by the identity of an error.
     searches: BTreeMap<String, Search>,
+    first_seen: HashMap<String, usize>,
 }
 
 impl<'a> Instrumentation<'a> {
@@ -53,6 +64,7 @@ impl<'a> Instrumentation<'a> {
             notes: HashMap::new(),
             rendered: survey.files.iter().map(|file| Rendered::new(file, |_| false)).collect(),
             searches: BTreeMap::new(),
+            first_seen: HashMap::new(),
         }
     }
 
@@ -62,19 +74,6 @@ impl<'a> Instrumentation<'a> {
         for round in 0..MAX_BUILDS {
             let build = compiler.build()?;
             let (errors, warnings) = self.remarks(compiler, &build);
-            if std::env::var_os("ADQ_DEBUG").is_some() {
-                eprintln!(
-                    "round {round} {:?} errors {} searches {}",
-                    compiler.workshop.job.deadline - std::time::Instant::now(),
-                    errors.len(),
-                    self.searches.len()
-                );
-                for e in &errors {
-                    if self.plainly_at_fault(e).is_empty() {
-                        eprintln!("   {} {:.100}", e.identity, e.message);
-                    }
-                }
-            } //DEBUG
             self.withdraw(errors, round);
             log = build.log;
             if self.searches.values().any(Search::is_hopeless) {
@@ -142,54 +141,50 @@ impl<'a> Instrumentation<'a> {
 
     fn withdraw(&mut self, errors: Vec<Remark>, round: usize) {
         let mut blamed = HashMap::new();
-        let mut unexplained = HashMap::new();
+        let mut unexplained = BTreeMap::new();
         for error in errors {
-            let sites = self.plainly_at_fault(&error);
+            let sites = plainly_at_fault(self.survey, &self.fates, &error);
             if sites.is_empty() {
+                self.first_seen.entry(error.identity.clone()).or_insert(round);
                 unexplained.insert(error.identity.clone(), error);
             }
             blamed.extend(sites);
         }
+        if self.searches.is_empty() {
+            self.first_seen.retain(|identity, _| unexplained.contains_key(identity));
+        }
         // An error may hide older ones, as one in a type hides those in borrowing.
-        let since = |identity| self.searches.get(identity).map_or(round, |search| search.since);
-        let newest =
-            unexplained.keys().map(since).chain((!blamed.is_empty()).then_some(round)).max();
+        let seen = unexplained.keys().map(|identity| self.first_seen[identity]);
+        let newest = if blamed.is_empty() { seen.max() } else { Some(round) };
+        let mut changing = HashSet::new();
         let mut convicted = Vec::new();
         self.searches.retain(|identity, search| {
+            let known = convicted.len();
             if unexplained.remove(identity).is_some() {
                 search.error_stayed();
-            } else if newest.is_none_or(|newest| newest <= search.since)
-                && let Some(cause) = search.error_went()
-            {
-                convicted.push((cause, search.code.clone()));
-                return false;
+                changing.extend(search.home);
+            } else if newest.is_none_or(|newest| newest <= search.since) {
+                let causes = search.error_went(round >= PATIENT_BUILDS);
+                // Of several at once, none is known to be unviable.
+                let code = search.code.clone().filter(|_| causes.len() == 1);
+                convicted.extend(causes.into_iter().map(|cause| (cause, code.clone())));
             }
-            true
+            convicted.len() == known
         });
         for (cause, code) in convicted {
-            match cause {
-                Suspect::Site(site) => {
-                    _ = blamed.insert(site, self.fate_of_cause(site, code.is_some()))
+            match (cause, code.as_deref()) {
+                (Suspect::Site(site), code) => {
+                    blamed.insert(site, fate_when_convicted(&self.survey.sites[site], code));
                 }
-                Suspect::Function(function) => {
-                    let reason = match code.as_deref() {
-                        Some(NOT_CONST) => UnmeasuredReason::CompileTime,
-                        _ => UnmeasuredReason::NotInstrumentable,
-                    };
-                    self.plain.insert(function, reason);
+                (Suspect::Function(id), Some(NOT_CONST)) => {
+                    self.plain.insert(id, UnmeasuredReason::CompileTime);
+                }
+                (Suspect::Function(id), _) => {
+                    self.plain.insert(id, UnmeasuredReason::NotInstrumentable);
                 }
             }
         }
-        for (identity, error) in unexplained {
-            // An error beside a mutant's own may be no more than its echo.
-            let echo =
-                |site: &SiteId| self.lies_in_function(&error, self.survey.sites[*site].function);
-            if !blamed.keys().any(echo) {
-                let search =
-                    Search::new(self.survey, &error, round, |suspect| self.is_active(suspect));
-                self.searches.insert(identity, search);
-            }
-        }
+        changing.extend(blamed.keys().map(|&site| self.survey.sites[site].function));
         for (site, last_fate) in blamed {
             self.fates[site] = match self.fates[site] {
                 Fate::Spliced(form) if form + 1 < self.survey.sites[site].forms => {
@@ -199,50 +194,25 @@ impl<'a> Instrumentation<'a> {
                 settled => settled,
             };
         }
-    }
-
-    /// The sites that an error points at, each with its fate should it have no other form.
-    fn plainly_at_fault(&self, error: &Remark) -> Vec<(SiteId, Fate)> {
-        if let Some(place) = error.places.first().filter(|place| place.primary)
-            && let Some(Owner::Site { site, mutated: true, .. }) = place.owners[0]
-        {
-            return vec![(site, Fate::Unviable)];
+        for (identity, error) in unexplained {
+            // Errors in one function may share a cause, so they take turns. Otherwise the trial
+            // that cures one would convict the suspect of another.
+            let search = Search::new(self.survey, &error, round, |suspect| self.is_active(suspect));
+            let waits = search.home.is_some_and(|home| {
+                let mut open = self.searches.values().filter(|open| open.home == Some(home));
+                changing.contains(&home)
+                    || open.any(|open| open.since >= self.first_seen[&identity])
+            });
+            if !waits {
+                self.searches.insert(identity, search);
+            }
         }
-        // A constant expression behind `&` lives for ever, but not with a switch in it.
-        let short_lived = matches!(error.code.as_deref(), Some("E0515" | "E0716"));
-        let shortest =
-            error.places.iter().filter(|_| short_lived).min_by_key(|place| place.bytes.len());
-        let Some(place) = shortest else { return Vec::new() };
-        let inside = self.survey.sites.iter().enumerate().filter(|&(id, site)| {
-            matches!(site.operator, Operator::Math | Operator::InvertNegs | Operator::DeleteNot)
-                && self.is_active(Suspect::Site(id))
-                && self.survey.functions[site.function].file == place.file
-                && place.bytes.start <= site.bytes.start
-                && site.bytes.end <= place.bytes.end
-        });
-        inside.map(|(id, _)| (id, Fate::Withdrawn)).collect()
-    }
-
-    /// A call behind a switch breaks types and borrows just as its removal does. An error with no
-    /// code is one of syntax: the call is a macro that cannot stand behind a switch.
-    fn fate_of_cause(&self, site: SiteId, error_has_code: bool) -> Fate {
-        match self.survey.sites[site].operator {
-            Operator::VoidMethodCalls if error_has_code => Fate::Unviable,
-            _ => Fate::Withdrawn,
-        }
-    }
-
-    fn lies_in_function(&self, error: &Remark, function: FunctionId) -> bool {
-        let function = &self.survey.functions[function];
-        let mut places = error.places.iter().filter(|place| place.file == function.file);
-        error.code.as_deref() == Some("E0282")
-            && places.any(|place| function.bytes.contains(&place.bytes.start))
     }
 
     fn is_active(&self, suspect: Suspect) -> bool {
         match suspect {
             Suspect::Function(function) => !self.plain.contains_key(&function),
-            Suspect::Site(site) => matches!(self.fates[site], Fate::Spliced(_)),
+            Suspect::Site(site) => self.fates[site].is_spliced(),
         }
     }
 

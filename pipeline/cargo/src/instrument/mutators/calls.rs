@@ -7,6 +7,7 @@ use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Expr, Local, Pat};
 
+use super::Call;
 use crate::instrument::SiteId;
 use crate::instrument::body::{Body, Use};
 use crate::instrument::expressions::is_panic;
@@ -14,13 +15,12 @@ use crate::source::{bytes, mentions, one_line};
 
 impl Body<'_, '_> {
     pub fn expression_statement(&mut self, expr: &Expr, statement: Range<usize>, last: bool) {
-        let site = self.removable(expr, statement, "");
-        self.adjust(site, |site| site.ends_block = last);
+        self.removable(expr, statement, "", last);
     }
 
     /// Evaluates an expression of type `()` at the end of a block or arm.
     pub fn mutate_final_call(&mut self, expr: &Expr, after_locals: bool) {
-        let site = self.removable(expr, bytes(expr), "()");
+        let site = self.removable(expr, bytes(expr), "()", false);
         let mut temporaries = Temporaries(false);
         temporaries.visit_expr(expr);
         // Behind a switch they would be dropped before the block's variables, not after.
@@ -29,7 +29,13 @@ impl Body<'_, '_> {
         }
     }
 
-    fn removable(&mut self, expr: &Expr, removed: Range<usize>, nothing: &str) -> Option<SiteId> {
+    fn removable(
+        &mut self,
+        expr: &Expr,
+        removed: Range<usize>,
+        nothing: &str,
+        ends_block: bool,
+    ) -> Option<SiteId> {
         if !is_call(expr) {
             self.evaluate(expr, Use::Value);
             return None;
@@ -42,6 +48,8 @@ impl Body<'_, '_> {
                 false => nothing.to_owned(),
             }
         });
+        let is_macro = matches!(expr, Expr::Macro(_));
+        self.adjust(site, |site| site.call = Some(Call { is_macro, ends_block }));
         // In parentheses, a macro that declares something is an error, not a change of scope.
         self.insert(site, call.start, "if !__adequacy::on(§) { (");
         self.evaluate(expr, Use::Value);

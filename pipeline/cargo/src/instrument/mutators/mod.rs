@@ -25,7 +25,14 @@ pub struct Site {
     pub change: Change,
     /// How many ways it has to be spliced in. With none, it is withdrawn from the start.
     pub forms: u8,
-    /// A call that ends a block, which may rely on the call never returning.
+    pub call: Option<Call>,
+}
+
+/// What is known of a call that is removed.
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub is_macro: bool,
+    /// The block may rely on the call never returning.
     pub ends_block: bool,
 }
 
@@ -37,6 +44,10 @@ pub enum Change {
 }
 
 impl Site {
+    pub fn ends_block(&self) -> bool {
+        self.call.is_some_and(|call| call.ends_block)
+    }
+
     /// A site has two switches, because a returned `bool` has two mutants.
     pub fn switch(site: SiteId, variant: usize) -> Switch {
         Switch((2 * site + variant) as u32)
@@ -76,7 +87,7 @@ impl Body<'_, '_> {
         }
         let (function, change) = (self.id, change(self));
         let sites = &mut self.walker.survey.sites;
-        sites.push(Site { function, bytes, operator, change, forms: 1, ends_block: false });
+        sites.push(Site { function, bytes, operator, change, forms: 1, call: None });
         Some(sites.len() - 1)
     }
 

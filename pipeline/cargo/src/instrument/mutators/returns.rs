@@ -95,7 +95,7 @@ impl Body<'_, '_> {
             let (literal, default) = (matches!(expr, Expr::Lit(_)), is_default(expr));
             Change::Returned(Value { declared, literal, default })
         });
-        self.adjust(site, |site| site.forms = 2);
+        self.adjust(site, |site| site.forms += u8::from(matches!(returns, Returns::Inferred)));
         let (start, end) = (whole.start..whole.start, whole.end..whole.end);
         let (open, close) = match returns {
             Returns::Declared(ty) => {
