@@ -41,9 +41,9 @@ pub fn compare(subjects: &Subjects) -> Result<()> {
     for subject in crates {
         let copy = subjects.copy(&subject)?;
         let folder = copy.path();
-        // Neither tool is timed while it downloads.
+        // Neither tool is timed while it downloads, and each has its own cache.
         ensure!(plain::cargo(folder, LIMIT).args(["fetch", "--quiet"]).status()?.success());
-        measure(subjects, folder, &["--mutants=0", "--time=60min"])?;
+        measure(subjects, folder, &["--mutants=0"])?;
         let ((ours, uncovered), peer) = (ours(subjects, folder)?, peer(folder)?);
         let (uncovered, ratio) =
             (100.0 * uncovered as f64 / ours.viable as f64, ours.rate() / peer.rate());
