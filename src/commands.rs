@@ -4,7 +4,7 @@ use std::io::{Write, stdout};
 use std::num::NonZeroUsize;
 
 use adequacy_analysis::Row;
-use adequacy_dispatch::{Machine, Task};
+use adequacy_dispatch::{Event, Machine, Task};
 use adequacy_harvest::Cache;
 use adequacy_model::{CorpusLock, Outcome, Store, Study};
 
@@ -18,11 +18,12 @@ pub fn run(options: &StudyOptions, jobs: NonZeroUsize) -> Result<(), Error> {
     let machine = Machine::new(study.run.sandbox, jobs)?;
     let lock = fetch(&study, &store, &machine.cache)?;
     let display = StudyDisplay::default();
-    adequacy_dispatch::measure_missing(&machine, &study, &lock, &store, &|event| {
-        display.show(event)
-    })?;
+    let show = |event: Event| display.show(event);
+    let measured = adequacy_dispatch::measure_missing(&machine, &study, &lock, &store, &show);
     drop(display);
-    write_report(&study, &lock, &store)
+    // What was measured is reported, even if the machine failed for the rest.
+    let reported = write_report(&study, &lock, &store);
+    measured.map_err(Error::from).and(reported)
 }
 
 pub fn harvest(options: &StudyOptions) -> Result<(), Error> {

@@ -55,7 +55,11 @@ pub fn measure(
         let thread = thread::Builder::new().stack_size(STACK_BYTES);
         let work =
             thread.spawn_scoped(scope, || measure_here(job, toolchain, folders, measurement))?;
-        work.join().unwrap_or_else(|_| Err(io::Error::other("the instrument has a fault").into()))
+        work.join().unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let log = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+            Err(Stop::subject(Stage::Instrument, Reason::InternalError, log))
+        })
     })
 }
 
@@ -72,18 +76,27 @@ fn measure_here(
     let mut workshop = Workshop::new(job, toolchain, folders)?;
     build::adopt_user_settings(&mut workshop)?;
     copy_folder(sources.root, &workshop.subject.host)?;
-    let mut sandbox = workshop.builder(1)?;
+    measure_in(&workshop, sources, folders.pins, measurement)
+        .map_err(|stop| workshop.explained(stop))
+}
+
+fn measure_in(
+    workshop: &Workshop,
+    sources: Sources,
+    pins: Option<&Path>,
+    measurement: &mut Measurement,
+) -> Result<(), Stop> {
+    let (job, mut sandbox) = (workshop.job, workshop.builder(1)?);
 
     let packages = job.stage(Stage::Dependencies, || {
-        let packages = Packages::read(&workshop, &mut sandbox);
+        let packages = Packages::read(workshop, &mut sandbox);
         measurement.size = Some(match &packages {
             Ok(packages) => packages.size(sources),
             Err(_) => Packages::size_by_convention(sources),
         });
-        packages
-            .and_then(|found| build::fetch(&workshop, &mut sandbox, folders.pins).map(|()| found))
+        packages.and_then(|found| build::fetch(workshop, &mut sandbox, pins).map(|()| found))
     })?;
-    let compiler = Compiler { workshop: &workshop, packages: &packages };
+    let compiler = Compiler { workshop, packages: &packages };
     let units = job.stage(Stage::Build, || {
         compiler.install(&mut sandbox)?;
         let units;
@@ -97,7 +110,7 @@ fn measure_here(
     adequacy_engine::measure(
         job,
         &program,
-        &|| Tester::start(&workshop, &tests, sources),
+        &|| Tester::start(workshop, &tests, sources),
         measurement,
     )
 }

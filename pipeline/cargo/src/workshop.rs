@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use adequacy_engine::{Job, Stop};
-use adequacy_model::{Reason, Stage};
+use adequacy_model::{Failure, Reason, Stage};
 use adequacy_sandbox::{Access, Command, End, Finished, Place, Plan, Sandbox, clear_folder};
 use tempfile::TempDir;
 
@@ -114,6 +114,19 @@ impl<'a> Workshop<'a> {
             .args(["-c", r#"mkdir -p target && ln -s "$0/debug" target"#])
             .args([self.target.inside.display()]);
         self.run(builder, Stage::Build, link).map(drop)
+    }
+
+    /// A failure whose log names files as the user knows them, and not as the sandbox does.
+    pub fn explained(&self, stop: Stop) -> Stop {
+        let Stop::Subject(Failure { stage, reason, log }) = stop else { return stop };
+        let root = self.subject.inside.display().to_string();
+        let mut log = log.replace(&format!("{root}/"), "").replace(&root, ".");
+        let looked_outside = log.contains("workspace root") || log.contains("failed to read `/");
+        if stage == Stage::Dependencies && looked_outside {
+            log +=
+                "\n\nOnly this folder is copied. If it is part of a workspace, measure the root.";
+        }
+        Stop::subject(stage, reason, &log)
     }
 
     pub fn work(&self) -> &Path {

@@ -25,7 +25,9 @@ vocabulary! {
         NoMeasurableCode,
         /// The subject builds, but not with probes in it.
         InstrumentedBuildFailed,
-        /// One test took more distinct paths than a trace holds.
+        /// A fault in this tool, which the subject brought out.
+ InternalError,
+/// One test took more distinct paths than a trace holds.
         TooManyPaths,
         TimeLimit,
         MemoryLimit,

@@ -90,13 +90,7 @@ fn peer(folder: &Path) -> Result<Timing> {
 
     let started = Instant::now();
     plain::cargo(folder, LIMIT)
-        .args([
-            "mutants",
-            "--workspace",
-            "--jobs=2",
-            "--minimum-test-timeout=1",
-            "--cap-lints=true",
-        ])
+        .args(["mutants", "--workspace", "--jobs=2", "--minimum-test-timeout=1"])
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .status()?;
