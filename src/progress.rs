@@ -122,7 +122,10 @@ impl StudyDisplay {
 fn ending(result: Result<&Measurement, &Error>) -> String {
     match result {
         Err(fault) => format!("not measured: {fault}"),
-        Ok(Measurement { outcome: Outcome::Failed(failure), .. }) => failure.to_string(),
+        Ok(Measurement { outcome: Outcome::Failed(failure), .. }) => {
+            let cause = failure.log.lines().find(|line| line.starts_with("error"));
+            cause.map_or(failure.to_string(), |cause| format!("{failure} ({cause:.100})"))
+        }
         Ok(measurement) => format!(
             "statement coverage {}, mutation score {}, {:.0} s",
             percent(measurement.coverage.statement.ratio()),

@@ -6,7 +6,9 @@ use std::fs;
 use std::path::Path;
 
 use adequacy_analysis::Score;
-use adequacy_model::{Criterion, Function, Measurement, MutantStatus, Mutation, Tally, TestStatus};
+use adequacy_model::{
+    Criterion, Function, Measurement, MutantStatus, Mutation, Tally, TestStatus, UnmeasuredReason,
+};
 use console::style;
 use strum::VariantArray;
 
@@ -76,7 +78,12 @@ impl Summary<'_> {
         let red = tests
             .iter()
             .filter(|test| matches!(test.status, TestStatus::Failed | TestStatus::Flaky));
-        let red = red.map(|test| format!("{}: {} in {}", test.status, test.name, test.target));
+        let red = red.map(|test| {
+            let log = test.log.as_deref().unwrap_or_default();
+            let panic = log.lines().skip_while(|line| !line.contains("panicked at ")).nth(1);
+            let why = panic.map(|message| format!(" ({message:.100})")).unwrap_or_default();
+            format!("{}: {} in {}{why}", test.status, test.name, test.target)
+        });
         let dropped = dropped_targets
             .iter()
             .map(|it| format!("does not compile: {} ({})", it.target, it.error));
@@ -119,12 +126,18 @@ impl Summary<'_> {
                 sample.size, sample.population
             )?;
         }
-        let unmeasured: u64 = self.measurement.unmeasured.iter().map(|part| part.lines).sum();
-        if unmeasured > 0 {
-            writeln!(
-                f,
-                "{unmeasured} line(s), such as macros and constants, are in no figure; --json lists them."
-            )?;
+        let Measurement { unmeasured, withdrawn, .. } = self.measurement;
+        let lines = UnmeasuredReason::VARIANTS.iter().map(|&reason| {
+            let parts = unmeasured.iter().filter(|part| part.reason == reason);
+            (parts.map(|part| part.lines).sum(), format!("{reason} line(s)"))
+        });
+        let omitted = lines.chain([(withdrawn.len() as u64, "withdrawn mutant(s)".to_owned())]);
+        let omitted: Vec<_> = omitted
+            .filter(|&(count, _)| count > 0)
+            .map(|(count, what)| format!("{count} {what}"))
+            .collect();
+        if !omitted.is_empty() {
+            writeln!(f, "In no figure: {}; --json lists them.", omitted.join(", "))?;
         }
         if self.measurement.unstable {
             writeln!(f, "Coverage differed between runs of the same tests.")?;

@@ -29,7 +29,7 @@ fn the_table_has_ratios_then_counts_then_times() {
         line: 1,
         coverage: Coverage { path, ..Coverage::default() },
     };
-    let test = |status| Test { name: "t".into(), target: "lib".into(), status };
+    let test = |status| Test { name: "t".into(), target: "lib".into(), status, log: None };
     let unmeasured = |lines| Unmeasured {
         file: "src/lib.rs".into(),
         line: 1,

@@ -40,6 +40,10 @@ impl Instrumentation<'_> {
                 Change::Text(text, variant) => {
                     vec![(text.clone(), *variant, Some(Site::switch(id, 0)))]
                 }
+                Change::ByForm(texts) => {
+                    let text = &texts[usize::from(fate == Fate::Spliced(1))];
+                    vec![(text.clone(), 0, Some(Site::switch(id, 0)))]
+                }
                 Change::Returned(value) => {
                     // The last form of all asks for a default.
                     let failed = if fate.is_spliced() { "" } else { "default" };

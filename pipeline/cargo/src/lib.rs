@@ -69,7 +69,11 @@ fn measure_here(
     folders: Folders,
     measurement: &mut Measurement,
 ) -> Result<(), Stop> {
-    let globs = job.settings.exclude.iter().map(|glob| Glob::new(glob));
+    let globs = job
+        .settings
+        .exclude
+        .iter()
+        .map(|glob| Glob::new(glob.trim_start_matches("./").trim_end_matches('/')));
     let excluded =
         globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new).map_err(io::Error::other)?;
     let sources = Sources { root: &fs_err::canonicalize(folders.snapshot)?, excluded: &excluded };
@@ -144,7 +148,7 @@ fn instrument(
         (instrumentation.routines(), instrumentation.unmeasured());
     (mutants, measurement.withdrawn) = instrumentation.mutants();
     if functions.iter().all(Option::is_none) {
-        let log = "no function runs under test: the code is macros, constants or declarations";
+        let log = "no function runs under test: the code is excluded, or is macros and constants";
         return Err(Stop::subject(Stage::Instrument, Reason::NoMeasurableCode, log));
     }
     let mut tests = harness::list(compiler, units, sandbox)?;

@@ -23,7 +23,7 @@ pub struct Machine {
 }
 
 /// One subject and suite to measure.
-pub(crate) struct Order<'a> {
+pub(crate) struct Request<'a> {
     pub project: &'a str,
     pub snapshot: &'a Snapshot,
     /// The cache that holds the snapshot.
@@ -58,7 +58,7 @@ impl Machine {
         let slots = Slots::default();
         slots.add(self.jobs - 1);
         self.measure(
-            &Order { project, snapshot, cache, suite, settings, store: None },
+            &Request { project, snapshot, cache, suite, settings, store: None },
             &slots,
             progress,
         )
@@ -75,17 +75,17 @@ impl Machine {
 
     pub(crate) fn measure(
         &self,
-        order: &Order,
+        request: &Request,
         slots: &Slots,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Measurement, Error> {
-        let provenance = self.provenance(order.snapshot, order.settings);
+        let provenance = self.provenance(request.snapshot, request.settings);
         let mut measurement =
-            Measurement::new(order.project, Ecosystem::Cargo, order.suite, provenance);
-        let job = Job::new(order.settings, self.isolation, slots, progress);
-        let ended = order.snapshot.clone().map_err(Stop::from).and_then(|hash| {
-            let (snapshot, cache) = (&order.cache.snapshot(&hash), self.cache.root());
-            let pins = order.store.map(|store| store.dependencies(&hash));
+            Measurement::new(request.project, Ecosystem::Cargo, request.suite, provenance);
+        let job = Job::new(request.settings, self.isolation, slots, progress);
+        let ended = request.snapshot.clone().map_err(Stop::from).and_then(|hash| {
+            let (snapshot, cache) = (&request.cache.snapshot(&hash), self.cache.root());
+            let pins = request.store.map(|store| store.dependencies(&hash));
             let folders =
                 Folders { snapshot, cache, work: self.work.path(), pins: pins.as_deref() };
             adequacy_cargo::measure(&job, &self.toolchain, folders, &mut measurement)

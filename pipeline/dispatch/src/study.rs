@@ -6,7 +6,7 @@ use std::thread;
 use adequacy_engine::{Progress, Slots};
 use adequacy_model::{CorpusLock, Measurement, Settings, Store, StoreError, Study, Subject, Suite};
 
-use crate::machine::Order;
+use crate::machine::Request;
 use crate::{Error, Machine};
 
 /// One subject and suite of a study.
@@ -51,7 +51,7 @@ impl<'a> Task<'a> {
         observe: &Observer,
     ) -> Result<Measurement, Error> {
         let Self { subject: Subject { project, snapshot, .. }, suite, settings } = self;
-        let order = Order {
+        let request = Request {
             project,
             snapshot,
             cache: &machine.cache,
@@ -59,8 +59,8 @@ impl<'a> Task<'a> {
             settings,
             store: Some(store),
         };
-        let measurement =
-            machine.measure(&order, slots, &|progress| observe(Event::Advanced(self, progress)))?;
+        let measurement = machine
+            .measure(&request, slots, &|progress| observe(Event::Advanced(self, progress)))?;
         measurement.save(&store.measurement(&self.subject.key(), self.suite))?;
         Ok(measurement)
     }

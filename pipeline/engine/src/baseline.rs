@@ -55,6 +55,7 @@ pub(crate) fn run<W: Worker>(
         name: test.name.clone(),
         target: test.target.clone(),
         status: tried.status,
+        log: tried.complaint.clone(),
     });
     measurement.tests = tests.collect();
     if tried.is_empty() {

@@ -98,6 +98,9 @@ pub struct Test {
     /// The test program that holds it.
     pub target: String,
     pub status: TestStatus,
+    /// The end of what a run that failed printed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

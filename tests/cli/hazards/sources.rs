@@ -138,3 +138,37 @@ fn a_build_that_needs_its_git_folder_and_a_submodule_is_measured() {
     site.write("cloned/vendor/part/next.rs", "pub fn next(n: u8) -> u8 { n + 1 }");
     assert_eq!(sums(&site.measure(&site.library("cloned", source), &[])), [Killed]);
 }
+
+#[test]
+fn a_returned_closure_keeps_the_signature_that_the_return_type_gives_it() {
+    let source = r#"
+        pub fn longer(n: usize) -> impl Fn(&str) -> bool { move |text| text.len() > n }
+        pub fn trimmer(left: bool) -> Option<Box<dyn Fn(&str) -> &str>> {
+            if left { return Some(Box::new(|text| text.trim_start())); }
+            None
+        }
+        #[test] fn t() { assert!(longer(1)("ab") && trimmer(true).is_some()) }"#;
+    let site = Site::new();
+    let measurement = site.measure(&site.library("closures", source), &[]);
+    assert_eq!((&measurement.unmeasured[..], &measurement.withdrawn[..]), (&[][..], &[][..]));
+    let paths = ["longer", "trimmer"].map(|name| coverage(&measurement, name).path);
+    assert_eq!(paths.map(|tally| (tally.covered, tally.total)), [(1, 1.0), (1, 2.0)]);
+}
+
+#[test]
+fn a_statement_that_unit_tests_do_not_compile_is_not_covered_by_them() {
+    let source = "pub fn next(n: u8) -> u8 { #[cfg(test)] { n } #[cfg(not(test))] { n + 1 } }
+                  #[test] fn t() { assert_eq!(next(1), 1) }";
+    let site = Site::new();
+    let statements = site.measure(&site.library("modes", source), &[]).coverage.statement;
+    assert_eq!((statements.covered, statements.total), (0, 2.0));
+}
+
+#[test]
+fn an_excluded_folder_excludes_all_that_is_in_it() {
+    let site = Site::new();
+    site.write("parts/src/inner/mod.rs", "pub fn hidden() {}");
+    let project = site.library("parts", "pub mod inner; pub fn shown() {} #[test] fn t() {}");
+    let measurement = site.measure(&project, &["--exclude", "./src/inner/"]);
+    assert_eq!(function_names(&measurement), ["shown"]);
+}

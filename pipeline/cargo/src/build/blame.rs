@@ -14,8 +14,11 @@ pub fn plainly_at_fault(survey: &Survey, fates: &[Fate], error: &Remark) -> Vec<
     if let Some(Owner::Site { site, form, .. }) = pointed.find_map(|place| {
         place.owners[0].filter(|owner| matches!(owner, Owner::Site { mutated: true, .. }))
     }) {
-        // The first form of `returns` compiles for any type, so its failure says nothing of the edit.
-        let undecided = survey.sites[site].operator == Operator::Returns && form == 0;
+        // These forms fail for reasons of their own, such as two types that a switch cannot join.
+        let undecided = matches!(
+            (survey.sites[site].operator, form),
+            (Operator::Returns, 0) | (Operator::InvertNegs | Operator::DeleteNot, 1)
+        );
         return vec![(site, if undecided { Fate::Withdrawn } else { Fate::Unviable })];
     }
 

@@ -4,6 +4,7 @@ mod blame;
 mod compiler;
 mod dependencies;
 mod diagnostics;
+mod inquiry;
 mod packages;
 mod suspects;
 mod units;

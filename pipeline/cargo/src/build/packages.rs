@@ -63,7 +63,7 @@ impl Packages {
             targets.map(move |target| unbuilt(self.root(target), presence))
         };
         let crates = roots(is_production, Presence::Production)
-            .chain(roots(Target::is_test, Presence::Test));
+            .chain(roots(Target::is_test, Presence::Other));
         instrument::size(sources, &crates.collect::<Vec<_>>())
     }
 
@@ -74,7 +74,7 @@ impl Packages {
         let tests = sources.root.join("tests").read_dir().into_iter().flatten().flatten();
         let tests =
             tests.map(|file| file.path()).filter(|file| file.extension() == Some("rs".as_ref()));
-        let crates = production.into_iter().chain(tests.map(|root| unbuilt(root, Presence::Test)));
+        let crates = production.into_iter().chain(tests.map(|root| unbuilt(root, Presence::Other)));
         instrument::size(sources, &crates.collect::<Vec<_>>())
     }
 

@@ -23,6 +23,8 @@ pub struct Search {
     pub code: Option<String>,
     /// The build after which the search began.
     pub since: usize,
+    /// The last build that had the error.
+    pub last_stayed: usize,
     /// The function that the error lies in, unless it names its cause.
     pub home: Option<FunctionId>,
     suspects: Vec<Suspect>,
@@ -57,7 +59,15 @@ impl Search {
         others.sort_by_key(|&function| !survey.functions[function].constant);
         suspects.extend(others.into_iter().map(Suspect::Function));
         suspects.retain(|&suspect| active(suspect));
-        Self { code: error.code.clone(), since, home, suspects, stays: 0, goes: None }
+        Self {
+            code: error.code.clone(),
+            since,
+            last_stayed: since,
+            home,
+            suspects,
+            stays: 0,
+            goes: None,
+        }
     }
 
     /// The suspects to leave out of the next build.
@@ -66,7 +76,8 @@ impl Search {
         &self.suspects[..count.min(self.suspects.len())]
     }
 
-    pub fn error_stayed(&mut self) {
+    pub fn error_stayed(&mut self, build: usize) {
+        self.last_stayed = build;
         self.stays = self.trial().len();
         self.goes = self.goes.filter(|&goes| goes > self.stays);
     }

@@ -1,6 +1,6 @@
 //! Builds the instrumented subject, withdrawing what does not compile until the rest does.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use adequacy_engine::Stop;
 use adequacy_model::{Reason, Stage, UnmeasuredReason};
@@ -9,12 +9,11 @@ use adequacy_sandbox::Sandbox;
 use super::blame::{fate_when_convicted, plainly_at_fault};
 use super::compiler::{Build, Compiler, errors};
 use super::diagnostics::{Locator, Remark};
-use super::suspects::{NOT_CONST, Search, Suspect, named_constants};
+use super::inquiry::{Conviction, Inquiry};
+use super::suspects::{NOT_CONST, Suspect, named_constants};
 use crate::instrument::{FunctionId, Owner, Rendered, SiteId, Survey};
 use crate::source::Sources;
 
-/// After this many builds, a search settles for a group of sites in place of the very one.
-const PATIENT_BUILDS: usize = 30;
 const MAX_BUILDS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,9 +44,7 @@ pub struct Instrumentation<'a> {
     /// What the compiler has said of the type of each returned value.
     pub notes: HashMap<SiteId, String>,
     rendered: Vec<Rendered>,
-    /// These two are by the identity of an error.
-    searches: BTreeMap<String, Search>,
-    first_seen: HashMap<String, usize>,
+    inquiry: Inquiry,
 }
 
 impl<'a> Instrumentation<'a> {
@@ -63,23 +60,21 @@ impl<'a> Instrumentation<'a> {
             entered: HashSet::new(),
             notes: HashMap::new(),
             rendered: survey.files.iter().map(|file| Rendered::new(file, |_| false)).collect(),
-            searches: BTreeMap::new(),
-            first_seen: HashMap::new(),
+            inquiry: Inquiry::default(),
         }
     }
 
     pub fn build(&mut self, compiler: &Compiler, sandbox: &mut Sandbox) -> Result<(), Stop> {
         self.write(compiler, sandbox)?;
         let mut log = String::new();
-        for round in 0..MAX_BUILDS {
+        for _ in 0..MAX_BUILDS {
             let build = compiler.build()?;
             let (errors, warnings) = self.remarks(compiler, &build);
-            self.withdraw(errors, round);
+            self.withdraw(errors);
             log = build.log;
-            if self.searches.values().any(Search::is_hopeless) {
+            if self.inquiry.is_hopeless() {
                 break;
-            } else if !self.write(compiler, sandbox)? && build.succeeded && self.searches.is_empty()
-            {
+            } else if !self.write(compiler, sandbox)? && build.succeeded && self.inquiry.is_over() {
                 self.take_notes(&warnings);
                 return Ok(());
             }
@@ -96,7 +91,7 @@ impl<'a> Instrumentation<'a> {
 
     /// Writes the files whose text is to change, and tells whether there were any.
     fn write(&mut self, compiler: &Compiler, sandbox: &mut Sandbox) -> Result<bool, Stop> {
-        let parked: HashSet<_> = self.searches.values().flat_map(Search::trial).copied().collect();
+        let parked = self.inquiry.trials();
         let probed = |id| !self.plain.contains_key(&id) && !parked.contains(&Suspect::Function(id));
         let wanted = |owner| match owner {
             Owner::Probe(function) => probed(function),
@@ -139,81 +134,39 @@ impl<'a> Instrumentation<'a> {
         (errors, vec![])
     }
 
-    fn withdraw(&mut self, errors: Vec<Remark>, round: usize) {
-        let mut blamed = HashMap::new();
-        let mut unexplained = BTreeMap::new();
+    fn withdraw(&mut self, errors: Vec<Remark>) {
+        let Self { survey, fates, plain, inquiry, .. } = self;
+        let (mut blamed, mut unexplained) = (HashMap::new(), Vec::new());
         for error in errors {
-            let sites = plainly_at_fault(self.survey, &self.fates, &error);
-            if sites.is_empty() {
-                self.first_seen.entry(error.identity.clone()).or_insert(round);
-                unexplained.insert(error.identity.clone(), error);
+            match plainly_at_fault(survey, fates, &error) {
+                sites if sites.is_empty() => unexplained.push(error),
+                sites => blamed.extend(sites),
             }
-            blamed.extend(sites);
         }
-        if self.searches.is_empty() {
-            self.first_seen.retain(|identity, _| unexplained.contains_key(identity));
-        }
-        // An error may hide older ones, as one in a type hides those in borrowing.
-        let seen = unexplained.keys().map(|identity| self.first_seen[identity]);
-        let newest = if blamed.is_empty() { seen.max() } else { Some(round) };
-        let mut changing = HashSet::new();
-        let mut convicted = Vec::new();
-        self.searches.retain(|identity, search| {
-            let known = convicted.len();
-            if unexplained.remove(identity).is_some() {
-                search.error_stayed();
-                changing.extend(search.home);
-            } else if newest.is_none_or(|newest| newest <= search.since) {
-                let causes = search.error_went(round >= PATIENT_BUILDS);
-                // Of several at once, none is known to be unviable.
-                let code = search.code.clone().filter(|_| causes.len() == 1);
-                convicted.extend(causes.into_iter().map(|cause| (cause, code.clone())));
-            }
-            convicted.len() == known
-        });
-        for (cause, code) in convicted {
+        for Conviction(cause, code) in inquiry.weigh(&unexplained, !blamed.is_empty()) {
             match (cause, code.as_deref()) {
                 (Suspect::Site(site), code) => {
-                    blamed.insert(site, fate_when_convicted(&self.survey.sites[site], code));
+                    _ = blamed.insert(site, fate_when_convicted(&survey.sites[site], code))
                 }
                 (Suspect::Function(id), Some(NOT_CONST)) => {
-                    self.plain.insert(id, UnmeasuredReason::CompileTime);
+                    _ = plain.insert(id, UnmeasuredReason::CompileTime)
                 }
                 (Suspect::Function(id), _) => {
-                    self.plain.insert(id, UnmeasuredReason::NotInstrumentable);
+                    _ = plain.insert(id, UnmeasuredReason::NotInstrumentable)
                 }
             }
         }
-        changing.extend(blamed.keys().map(|&site| self.survey.sites[site].function));
-        for (site, last_fate) in blamed {
-            self.fates[site] = match self.fates[site] {
-                Fate::Spliced(form) if form + 1 < self.survey.sites[site].forms => {
-                    Fate::Spliced(form + 1)
-                }
-                Fate::Spliced(_) => last_fate,
-                settled => settled,
-            };
-        }
-        for (identity, error) in unexplained {
-            // Errors in one function may share a cause, so they take turns. Otherwise the trial
-            // that cures one would convict the suspect of another.
-            let search = Search::new(self.survey, &error, round, |suspect| self.is_active(suspect));
-            let waits = search.home.is_some_and(|home| {
-                let mut open = self.searches.values().filter(|open| open.home == Some(home));
-                changing.contains(&home)
-                    || open.any(|open| open.since >= self.first_seen[&identity])
-            });
-            if !waits {
-                self.searches.insert(identity, search);
+        for (&site, &last_fate) in &blamed {
+            if let Fate::Spliced(form) = fates[site] {
+                let has_another = form + 1 < survey.sites[site].forms;
+                fates[site] = if has_another { Fate::Spliced(form + 1) } else { last_fate };
             }
         }
-    }
-
-    fn is_active(&self, suspect: Suspect) -> bool {
-        match suspect {
-            Suspect::Function(function) => !self.plain.contains_key(&function),
-            Suspect::Site(site) => self.fates[site].is_spliced(),
-        }
+        let changed = blamed.keys().map(|&site| survey.sites[site].function).collect();
+        inquiry.open(survey, &unexplained, &changed, |suspect| match suspect {
+            Suspect::Function(function) => !plain.contains_key(&function),
+            Suspect::Site(site) => fates[site].is_spliced(),
+        });
     }
 
     fn take_notes(&mut self, warnings: &[Remark]) {

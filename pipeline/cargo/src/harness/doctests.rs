@@ -136,6 +136,6 @@ fn take_by_line<'a>(programs: &mut Vec<&'a PathBuf>, name: &str) -> Option<&'a P
             .iter()
             .position(|program| program.extension() == Some(format!("line{line}").as_ref()))
     };
-    let position = line.and_then(at).or_else(|| at("")).or((!programs.is_empty()).then_some(0))?;
+    let position = line.and_then(at).or_else(|| at(""))?;
     Some(programs.remove(position))
 }

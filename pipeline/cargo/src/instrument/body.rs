@@ -17,7 +17,7 @@ use super::branches::inside;
 use super::items::Walker;
 use super::mutators::Returns;
 use super::{Function, FunctionId, Owner, Splice};
-use crate::source::{attributes, bytes};
+use crate::source::{attributes, bytes, mentions, one_line};
 
 pub(super) struct Body<'w, 'a> {
     pub walker: &'w mut Walker<'a>,
@@ -29,7 +29,12 @@ pub(super) struct Body<'w, 'a> {
     pub targets: Vec<Target>,
     pub decisions: usize,
     pub returns: Returns,
-    /// Variables whose type is inferred from their later use.
+    /// Each returned value has an exit of its own, with nothing around the whole body. A closure
+    /// takes its signature from the return type only if no generic call stands between them.
+    pub exits_at_values: bool,
+    /// Whether this is a closure or async block, which captures what it mentions.
+    pub captures: bool,
+    /// Variables whose type may be inferred from their later use.
     pub untyped: HashSet<syn::Ident>,
 }
 
@@ -62,10 +67,21 @@ impl<'w, 'a> Body<'w, 'a> {
     pub fn function(walker: &'w mut Walker<'a>, signature: &Signature, block: &Block) {
         let whole = bytes(signature).start..bytes(block).end;
         let mut returns = Returns::declared(&signature.output, walker.source());
-        if signature.ident == "default" && signature.inputs.is_empty() {
+        let owner = walker.scope.names.iter().rev().nth(1);
+        if signature.ident == "default"
+            && signature.inputs.is_empty()
+            && mentions(signature.output.to_token_stream(), &|word| {
+                word == "Self" || owner.is_some_and(|owner| word == owner)
+            })
+        {
             returns = Returns::Unchanged;
         }
         let mut body = Self::new(walker, whole, signature.ident.span().byte_range().start, returns);
+        body.captures = false;
+        body.exits_at_values = body.returns.usage() == Use::Returned
+            && mentions(signature.output.to_token_stream(), &|word| {
+                ["Fn", "FnMut", "FnOnce", "AsyncFn"].iter().any(|name| word == name)
+            });
         if let Some(constness) = &signature.constness {
             body.walker.survey.functions[body.id].constant = true;
             body.splice(bytes(constness), String::new(), Owner::Probe(body.id));
@@ -129,6 +145,8 @@ impl<'w, 'a> Body<'w, 'a> {
             targets: vec![],
             decisions: 0,
             returns,
+            exits_at_values: false,
+            captures: true,
             untyped: [].into(),
         }
     }
@@ -142,10 +160,13 @@ impl<'w, 'a> Body<'w, 'a> {
     ) {
         self.probe(code.start, format!("let __frame = __adequacy::enter({});", self.id));
         prologue(self);
-        self.probe(code.start, "__frame.exit({");
+        self.probe(code.start, if self.exits_at_values { "{" } else { "__frame.exit({" });
         walk(self, self.returns.usage());
         let exit = self.exit();
-        self.probe(code.end, format!("}}, {exit})"));
+        self.probe(
+            code.end,
+            if self.exits_at_values { "}".into() } else { format!("}}, {exit})") },
+        );
         let function = &mut self.walker.survey.functions[self.id];
         function.graph = mem::take(&mut self.graph);
         function.complexity += self.decisions;
@@ -201,14 +222,20 @@ impl<'w, 'a> Body<'w, 'a> {
         }
     }
 
-    fn start_statement(&mut self, offset: usize) {
+    fn start_statement(&mut self, statement: &impl ToTokens) {
+        let offset = statement.span().byte_range().start;
+        // Under `cfg(not(test))`, unit tests must lack the probe as they lack the statement.
+        let gates = attributes(statement).into_iter().filter(|gate| gate.path().is_ident("cfg"));
+        let gates: String = gates.map(|gate| one_line(&gate)).collect();
         // A probe with nothing after it serves for the statement too.
-        if let [only] = self.frontier[..]
+        if gates.is_empty()
+            && let [only] = self.frontier[..]
             && let node @ Node { probed: true, statement: false, code: false, .. } =
                 self.graph.node_mut(only)
         {
             node.statement = true;
         } else {
+            self.probe(offset, gates);
             self.mark(offset, Node { statement: true, ..Node::default() });
         }
     }
@@ -239,7 +266,7 @@ impl<'w, 'a> Body<'w, 'a> {
         for (position, statement) in statements.iter().enumerate() {
             if self.reachable() {
                 let last = position + 1 == statements.len();
-                self.start_statement(statement.span().byte_range().start);
+                self.start_statement(statement);
                 self.statement(statement, last.then_some(used));
             }
         }
@@ -248,7 +275,7 @@ impl<'w, 'a> Body<'w, 'a> {
     /// The body of an arm or closure, around which the caller has put braces.
     pub fn block_or_expression(&mut self, expr: &Expr, used: Use) {
         if !matches!(expr, Expr::Block(_)) {
-            self.start_statement(expr.span().byte_range().start);
+            self.start_statement(expr);
         }
         self.expression(expr, used);
     }

@@ -7,7 +7,7 @@ use syn::visit::Visit;
 use syn::{BinOp, Expr, ExprBinary, ExprBreak, ExprReturn, Lifetime, Macro};
 
 use super::body::{Body, Target, Use};
-use crate::source::bytes;
+use crate::source::{bytes, unparenthesized};
 
 impl Body<'_, '_> {
     pub fn expression(&mut self, expr: &Expr, used: Use) {
@@ -17,6 +17,7 @@ impl Body<'_, '_> {
             Expr::Match(branch) => self.match_arms(branch, used),
             Expr::Unsafe(block) => self.block(&block.block, used),
             Expr::Block(block) if block.label.is_none() => self.block(&block.block, used),
+            _ if used == Use::Returned && self.exits_at_values => self.exit_with(expr),
             _ if used == Use::Returned => self.mutate_returned(expr),
             _ if let Use::Unit { after_locals } = used => {
                 self.mutate_final_call(expr, after_locals)
@@ -113,12 +114,33 @@ impl Body<'_, '_> {
             let exit = self.exit();
             return self.probe(bytes(jump).end, format!("__frame.at({exit})"));
         };
-        let value_bytes = bytes(value);
-        self.probe(value_bytes.start, "__frame.exit(");
-        self.expression(value, self.returns.usage());
+        if self.exits_at_values {
+            self.expression(value, Use::Returned);
+            self.exit();
+        } else {
+            self.exit_after(value, |body| body.expression(value, body.returns.usage()));
+        }
+    }
+
+    fn exit_after(&mut self, value: &Expr, walk: impl FnOnce(&mut Self)) {
+        self.probe(bytes(value).start, "__frame.exit(");
+        walk(self);
         self.code();
         let exit = self.exit();
-        self.probe(value_bytes.end, format!(", {exit})"));
+        self.probe(bytes(value).end, format!(", {exit})"));
+    }
+
+    /// Making a closure neither branches nor fails, so its exit can be reported beforehand.
+    fn exit_with(&mut self, value: &Expr) {
+        if !only_makes_closures(value) {
+            return self.exit_after(value, |body| body.mutate_returned(value));
+        }
+        self.code();
+        let exit = self.advance(Node { probed: true, exit: true, ..Node::default() });
+        self.probe(bytes(value).start, format!("{{ __frame.at({exit});"));
+        self.walker.visit_expr(value);
+        self.probe(bytes(value).end, "}");
+        self.frontier.clear();
     }
 
     /// Walks a loop or labelled block, after which control also comes from its `break`s.
@@ -178,4 +200,20 @@ pub(super) fn is_lazy(binary: &ExprBinary) -> bool {
 pub(super) fn is_panic(call: &Macro) -> bool {
     let exits = ["panic", "unreachable", "todo", "unimplemented"];
     call.path.segments.last().is_some_and(|last| exits.iter().any(|exit| last.ident == exit))
+}
+
+/// A closure, perhaps inside the likes of `Box::new` and `Some`.
+fn only_makes_closures(expr: &Expr) -> bool {
+    match unparenthesized(expr) {
+        Expr::Closure(_) => true,
+        Expr::Call(call) => {
+            call.args.len() == 1
+                && matches!(*call.func, Expr::Path(_))
+                && only_makes_closures(&call.args[0])
+        }
+        Expr::Tuple(tuple) => {
+            !tuple.elems.is_empty() && tuple.elems.iter().all(only_makes_closures)
+        }
+        _ => false,
+    }
 }

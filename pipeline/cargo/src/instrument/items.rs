@@ -81,7 +81,8 @@ impl Walker<'_> {
         }
         let Some(text) = self.sources.read(&real) else { return };
         let (source, syntax) = SourceFile::parse(real.to_string_lossy().into_owned(), text);
-        let counted = !source.is_generated() && !self.sources.excluded.is_match(&real);
+        let counted = !source.is_generated()
+            && !real.ancestors().any(|path| self.sources.excluded.is_match(path));
         let (file, whole) = (self.survey.files.len(), source.whole());
         self.survey.by_path.insert(real, file);
         self.survey.files.push(File { source, splices: vec![], counted, test_lines: [].into() });
@@ -110,14 +111,14 @@ impl Walker<'_> {
         bytes: &dyn Fn() -> Range<usize>,
         walk: impl FnOnce(&mut Self),
     ) {
-        let for_tests = self.scope.presence == Presence::Test
-            || self.krate.configuration.presence(attributes) == Presence::Test;
-        if !for_tests {
+        let other = self.scope.presence == Presence::Other
+            || self.krate.configuration.presence(attributes) == Presence::Other;
+        if !other {
             walk(self);
         } else if let Configuration::Any = self.krate.configuration {
             let file = &mut self.survey.files[self.scope.file];
             file.test_lines.extend(file.source.code_lines(&bytes()));
-            self.within(|scope| scope.presence = Presence::Test, walk);
+            self.within(|scope| scope.presence = Presence::Other, walk);
         }
     }
 

@@ -17,8 +17,8 @@ pub enum Configuration {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Presence {
     Production,
-    /// Under a known configuration, this includes what is disabled.
-    Test,
+    /// Test code and, under a known configuration, disabled code.
+    Other,
 }
 
 impl Configuration {
@@ -34,7 +34,7 @@ impl Configuration {
                 .is_some_and(|last| TEST_ATTRIBUTES.iter().any(|name| last.ident == name)),
         };
         if self.expand(attributes).iter().any(excludes) {
-            Presence::Test
+            Presence::Other
         } else {
             Presence::Production
         }

@@ -1,11 +1,12 @@
 //! Mutants that remove a call standing as a statement.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use adequacy_model::Operator;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Expr, Local, Pat};
+use syn::{Expr, Ident, Local, Pat, PatIdent};
 
 use super::Call;
 use crate::instrument::SiteId;
@@ -42,8 +43,10 @@ impl Body<'_, '_> {
         }
         let call = bytes(expr);
         let site = self.edit(Operator::VoidMethodCalls, removed, |body| {
-            // A call that never runs still settles a variable's type.
-            match mentions(expr.to_token_stream(), &|word| body.untyped.contains(word)) {
+            // A call that never runs still settles a variable's type, and what a closure captures.
+            match body.captures
+                || mentions(expr.to_token_stream(), &|word| body.untyped.contains(word))
+            {
                 true => format!("if false {{ {}; }}", body.text(call.clone())),
                 false => nothing.to_owned(),
             }
@@ -58,10 +61,13 @@ impl Body<'_, '_> {
     }
 
     pub fn note_untyped(&mut self, local: &Local) {
-        if let Pat::Ident(variable) = &local.pat
-            && local.init.as_ref().is_none_or(|init| leaves_type_open(&init.expr))
-        {
-            self.untyped.insert(variable.ident.clone());
+        let typed = match (&local.pat, local.init.as_ref().map(|init| &*init.expr)) {
+            (Pat::Type(typed), _) => !mentions(typed.ty.to_token_stream(), &|word| word == "_"),
+            (_, Some(Expr::Call(call))) => one_line(&call.func).starts_with("String ::"),
+            (_, init) => matches!(init, Some(Expr::Lit(_))),
+        };
+        if !typed {
+            Bindings(&mut self.untyped).visit_pat(&local.pat);
         }
     }
 }
@@ -76,17 +82,11 @@ fn is_call(expr: &Expr) -> bool {
     }
 }
 
-/// Whether this looks like an empty value of a generic type, such as `Vec::new()`.
-fn leaves_type_open(init: &Expr) -> bool {
-    match init {
-        Expr::Call(call) => {
-            let path = one_line(&call.func);
-            let empty = call.args.is_empty() || path.ends_with("with_capacity");
-            empty && path.contains("::") && !path.contains('<') && !path.starts_with("String")
-        }
-        Expr::Macro(call) => call.mac.tokens.is_empty(),
-        Expr::Path(path) => path.path.is_ident("None"),
-        _ => false,
+struct Bindings<'a>(&'a mut HashSet<Ident>);
+
+impl<'ast> Visit<'ast> for Bindings<'_> {
+    fn visit_pat_ident(&mut self, binding: &'ast PatIdent) {
+        self.0.insert(binding.ident.clone());
     }
 }
 

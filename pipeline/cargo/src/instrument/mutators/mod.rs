@@ -39,6 +39,8 @@ pub struct Call {
 pub enum Change {
     /// The replacement, and which of the operator's replacements for these bytes it is.
     Text(String, usize),
+    /// The replacement for each of the two forms.
+    ByForm([String; 2]),
     /// What the compiler says of the value's type decides the replacement.
     Returned(returns::Value),
 }

@@ -6,6 +6,7 @@
 use adequacy_model::Operator;
 use syn::{BinOp, Expr, ExprBinary, ExprLit, ExprUnary, Lit, UnOp};
 
+use super::Change;
 use crate::instrument::body::{Body, Use};
 use crate::source::{bytes, one_line, unparenthesized};
 
@@ -114,16 +115,21 @@ impl Body<'_, '_> {
             UnOp::Not(_) => Operator::DeleteNot,
             _ => return self.operands([&*unary.expr]),
         };
-        let site = self.edit(operator, whole.clone(), |body| body.text(operand.clone()).to_owned());
+        let site = self.site(operator, whole.clone(), |body| {
+            Change::ByForm(
+                ["", "*"].map(|prefix| format!("{prefix}{}", body.text(operand.clone()))),
+            )
+        });
         if literal.is_none() {
-            self.piece(site, 0, bytes(&unary.op), "(match (");
+            // The operator also takes a reference, and gives a value. The second form does too.
+            self.adjust(site, |site| site.forms = 2);
+            (0..2).for_each(|form| self.piece(site, form, bytes(&unary.op), "(match ("));
             self.operands([&*unary.expr]);
-            let arms = format!("{{ {}__value }} else {{«__value»}}", one_line(&unary.op));
-            self.insert(
-                site,
-                whole.end,
-                &format!(",) {{ (__value,) => if !__adequacy::on(§) {arms} }})"),
-            );
+            for (form, unchanged) in [(0, "__value"), (1, "*__value")] {
+                let arms = format!("{{ {}__value }} else {{«{unchanged}»}}", one_line(&unary.op));
+                let text = format!(",) {{ (__value,) => if !__adequacy::on(§) {arms} }})");
+                self.piece(site, form, whole.end..whole.end, &text);
+            }
         } else {
             // `-128i8` is a value, and `128i8` bound and then negated is an overflow.
             self.insert(site, whole.start, "(if !__adequacy::on(§) {");
