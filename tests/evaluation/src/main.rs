@@ -22,7 +22,7 @@ struct Arguments {
     /// The binary under test
     #[arg(long)]
     adequacy: PathBuf,
-    /// The folder for measurements and for the references' results, from which a check resumes
+    /// The folder for measurements, and for the references' results, which are kept between runs
     #[arg(long)]
     out: PathBuf,
 }

@@ -26,6 +26,11 @@ impl Subjects {
 
     /// Runs a command of the binary on the study, and gives its subjects.
     pub fn after(&self, command: &str) -> Result<Vec<Subject>> {
+        // The binary may have changed without a new revision.
+        let measurements = self.store.data.join("measurements");
+        if measurements.exists() {
+            fs_err::remove_dir_all(measurements)?;
+        }
         let mut adequacy = Command::new(&self.adequacy);
         adequacy
             .arg(command)
