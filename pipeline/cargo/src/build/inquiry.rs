@@ -6,7 +6,7 @@ use super::diagnostics::Remark;
 use super::suspects::{Search, Suspect};
 use crate::instrument::{FunctionId, Survey};
 
-/// After this many builds, a search settles for a group of sites in place of the very one.
+/// After this many builds, a search settles for a group of calls in place of the very one.
 const PATIENT_BUILDS: usize = 30;
 
 /// Its maps are by the identity of an error.
@@ -37,7 +37,7 @@ impl Inquiry {
     }
 
     /// Learns from a build that had these errors of unknown cause, and perhaps `others`.
-    pub fn weigh(&mut self, errors: &[Remark], others: bool) -> Vec<Conviction> {
+    pub fn weigh(&mut self, survey: &Survey, errors: &[Remark], others: bool) -> Vec<Conviction> {
         self.builds += 1;
         let present: HashSet<_> = errors.iter().map(|error| &error.identity).collect();
         if self.is_over() {
@@ -62,7 +62,7 @@ impl Inquiry {
             } else if self.doubtful.remove(identity) {
                 return false;
             }
-            let causes = search.error_went(self.builds > PATIENT_BUILDS);
+            let causes = search.error_went(survey, self.builds > PATIENT_BUILDS);
             let code = search.code.clone().filter(|_| causes.len() == 1);
             convictions.extend(causes.iter().map(|&cause| Conviction(cause, code.clone())));
             causes.is_empty()

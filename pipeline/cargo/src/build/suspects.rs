@@ -82,12 +82,16 @@ impl Search {
         self.goes = self.goes.filter(|&goes| goes > self.stays);
     }
 
-    /// Gives the cause once it is certain, or in a hurry the sites among which it is.
-    pub fn error_went(&mut self, hurry: bool) -> Vec<Suspect> {
+    /// Gives the cause once it is certain, or in a hurry the calls among which it is.
+    pub fn error_went(&mut self, survey: &Survey, hurry: bool) -> Vec<Suspect> {
         let goes = *self.goes.insert(self.trial().len());
         let left = &self.suspects[self.stays..goes];
-        let only_sites = left.iter().all(|suspect| matches!(suspect, Suspect::Site(_)));
-        if left.len() == 1 || hurry && only_sites { left.to_vec() } else { Vec::new() }
+        let is_call = |suspect: &Suspect| matches!(*suspect, Suspect::Site(site) if survey.sites[site].call.is_some());
+        if left.len() == 1 || hurry && left.iter().all(is_call) {
+            left.to_vec()
+        } else {
+            Vec::new()
+        }
     }
 
     /// Whether the error stays with every suspect left out.

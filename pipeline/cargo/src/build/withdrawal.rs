@@ -143,7 +143,7 @@ impl<'a> Instrumentation<'a> {
                 sites => blamed.extend(sites),
             }
         }
-        for Conviction(cause, code) in inquiry.weigh(&unexplained, !blamed.is_empty()) {
+        for Conviction(cause, code) in inquiry.weigh(survey, &unexplained, !blamed.is_empty()) {
             match (cause, code.as_deref()) {
                 (Suspect::Site(site), code) => {
                     _ = blamed.insert(site, fate_when_convicted(&survey.sites[site], code))

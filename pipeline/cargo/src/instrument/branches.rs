@@ -144,7 +144,7 @@ impl Body<'_, '_> {
                 self.resume(yes, code.start);
             } else {
                 if catch_all.is_some_and(|catch_all| position < catch_all) {
-                    self.mutate_arm(arm);
+                    self.mutate_arm(arm, &arms);
                 }
                 self.probe(code.start, "{");
                 self.mark(code.start, outcome);

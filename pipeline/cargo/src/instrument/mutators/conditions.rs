@@ -2,7 +2,7 @@
 
 use adequacy_model::Operator;
 use syn::spanned::Spanned;
-use syn::{Arm, BinOp, Expr, ExprBinary, ExprUnary, UnOp};
+use syn::{Arm, BinOp, Expr, ExprBinary, ExprUnary, Stmt, UnOp};
 
 use super::operators::is_comparison;
 use crate::instrument::SiteId;
@@ -64,8 +64,28 @@ impl Body<'_, '_> {
     }
 
     /// For an arm with no guard, in a `match` that has a later `_`.
-    pub fn mutate_arm(&mut self, arm: &Arm) {
-        let site = self.edit(Operator::DeleteArm, arm.span().byte_range(), |_| String::new());
-        self.insert(site, bytes(&arm.pat).end, "if !__adequacy::on(§)");
+    pub fn mutate_arm(&mut self, arm: &Arm, arms: &[&Arm]) {
+        let (whole, pattern_end) = (arm.span().byte_range(), bytes(&arm.pat).end);
+        let site = self.edit(Operator::DeleteArm, whole.clone(), |body| {
+            // An arm that is never taken still gives the `match` its type.
+            if arms.iter().any(|&other| !std::ptr::eq(other, arm) && !leaves(&other.body)) {
+                return String::new();
+            }
+            let (pattern, rest) = body.text(whole.clone()).split_at(pattern_end - whole.start);
+            format!("{pattern} if false{rest}")
+        });
+        self.insert(site, pattern_end, "if !__adequacy::on(§)");
+    }
+}
+
+/// Whether an arm's body may have no value, as it jumps or is a macro such as `panic!` or `bail!`.
+fn leaves(body: &Expr) -> bool {
+    match body {
+        Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) | Expr::Macro(_) => true,
+        Expr::Block(block) => match block.block.stmts.last() {
+            Some(Stmt::Expr(last, _)) => leaves(last),
+            last => matches!(last, Some(Stmt::Macro(_))),
+        },
+        _ => false,
     }
 }
