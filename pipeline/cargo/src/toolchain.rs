@@ -6,8 +6,8 @@ use std::process::Command;
 
 use cargo_metadata::semver::Version;
 
-/// The first that compiles the runtime.
-const OLDEST: Version = Version::new(1, 85, 0);
+/// The first whose Cargo hands doctests to a runner.
+const OLDEST: Version = Version::new(1, 89, 0);
 
 #[derive(Clone, Debug)]
 pub struct Toolchain {
