@@ -7,7 +7,7 @@ EVALUATE := cargo run --locked --quiet --package adequacy-evaluation -- --adequa
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
 
-study: binary ## Measure a dozen published crates, and write reports/demo
+study: binary ## Measure 14 published crates, and write reports/demo
 	$(ADEQUACY) run configs/demo.toml
 
 test: tools ## Run the tests
