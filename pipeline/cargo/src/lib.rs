@@ -54,7 +54,7 @@ pub fn measure(
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(STACK_BYTES);
         let work =
-            thread.spawn_scoped(scope, || measure_here(job, toolchain, folders, measurement))?;
+            thread.spawn_scoped(scope, || set_up_and_run(job, toolchain, folders, measurement))?;
         work.join().unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let log = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
@@ -63,7 +63,7 @@ pub fn measure(
     })
 }
 
-fn measure_here(
+fn set_up_and_run(
     job: &Job,
     toolchain: &Toolchain,
     folders: Folders,
@@ -80,11 +80,11 @@ fn measure_here(
     let mut workshop = Workshop::new(job, toolchain, folders)?;
     build::adopt_user_settings(&mut workshop)?;
     copy_folder(sources.root, &workshop.subject.host)?;
-    measure_in(&workshop, sources, folders.pins, measurement)
+    run_stages(&workshop, sources, folders.pins, measurement)
         .map_err(|stop| workshop.explained(stop))
 }
 
-fn measure_in(
+fn run_stages(
     workshop: &Workshop,
     sources: Sources,
     pins: Option<&Path>,

@@ -80,6 +80,9 @@ impl Inquiry {
         active: impl Fn(Suspect) -> bool,
     ) {
         for error in errors {
+            if self.searches.contains_key(&error.identity) {
+                continue;
+            }
             let search = Search::new(survey, error, self.builds, &active);
             let goes_first = |open: &Search| {
                 open.since >= self.first_seen[&error.identity] || open.last_stayed == self.builds
@@ -89,7 +92,7 @@ impl Inquiry {
                 just_changed.contains(&home) || neighbours.any(goes_first)
             });
             if !waits {
-                self.searches.entry(error.identity.clone()).or_insert(search);
+                self.searches.insert(error.identity.clone(), search);
             }
         }
     }

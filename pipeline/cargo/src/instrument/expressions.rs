@@ -7,7 +7,7 @@ use syn::visit::Visit;
 use syn::{BinOp, Expr, ExprBinary, ExprBreak, ExprReturn, Lifetime, Macro};
 
 use super::body::{Body, Target, Use};
-use crate::source::{bytes, unparenthesized};
+use crate::source::{bytes, is_named, unparenthesized};
 
 impl Body<'_, '_> {
     pub fn expression(&mut self, expr: &Expr, used: Use) {
@@ -130,7 +130,7 @@ impl Body<'_, '_> {
         self.probe(bytes(value).end, format!(", {exit})"));
     }
 
-    /// Making a closure neither branches nor fails, so its exit can be reported beforehand.
+    /// Nothing may stand around a closure. Making one does not branch, so its exit comes first.
     fn exit_with(&mut self, value: &Expr) {
         if !only_makes_closures(value) {
             return self.exit_after(value, |body| body.mutate_returned(value));
@@ -198,8 +198,7 @@ pub(super) fn is_lazy(binary: &ExprBinary) -> bool {
 }
 
 pub(super) fn is_panic(call: &Macro) -> bool {
-    let exits = ["panic", "unreachable", "todo", "unimplemented"];
-    call.path.segments.last().is_some_and(|last| exits.iter().any(|exit| last.ident == exit))
+    is_named(&call.path, &["panic", "unreachable", "todo", "unimplemented"])
 }
 
 /// A closure, perhaps inside the likes of `Box::new` and `Some`.

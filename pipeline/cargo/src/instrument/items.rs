@@ -235,7 +235,7 @@ impl<'ast> Visit<'ast> for Walker<'_> {
     }
 
     fn visit_macro(&mut self, call: &'ast Macro) {
-        if call.path.segments.last().is_some_and(|last| last.ident == "include") {
+        if source::is_named(&call.path, &["include"]) {
             if let Ok(path) = call.parse_body::<syn::LitStr>() {
                 let file = Path::new(&self.source().path).with_file_name(path.value());
                 self.file(&file, ModuleFolder::beside(&file));

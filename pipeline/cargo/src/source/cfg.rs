@@ -27,11 +27,7 @@ impl Configuration {
             Meta::List(list) if list.path.is_ident("cfg") => {
                 self.decide(&list.tokens.to_string()) == Some(false)
             }
-            _ => meta
-                .path()
-                .segments
-                .last()
-                .is_some_and(|last| TEST_ATTRIBUTES.iter().any(|name| last.ident == name)),
+            _ => super::is_named(meta.path(), TEST_ATTRIBUTES),
         };
         if self.expand(attributes).iter().any(excludes) {
             Presence::Other

@@ -9,4 +9,4 @@ mod syntax;
 pub use cfg::{Configuration, Presence};
 pub use file::{SourceFile, Sources};
 pub use modules::{ModuleFolder, declared_in_macro};
-pub use syntax::{attributes, bytes, mentions, one_line, unparenthesized};
+pub use syntax::{attributes, bytes, is_named, mentions, one_line, unparenthesized};

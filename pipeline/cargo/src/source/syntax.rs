@@ -5,7 +5,7 @@ use std::ops::Range;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Expr};
+use syn::{Attribute, Expr, Path};
 
 /// Where a piece of syntax lies in its file, without its outer attributes.
 pub fn bytes(syntax: &impl ToTokens) -> Range<usize> {
@@ -54,4 +54,9 @@ pub fn unparenthesized(expr: &Expr) -> &Expr {
         Expr::Paren(paren) => unparenthesized(&paren.expr),
         _ => expr,
     }
+}
+
+/// Whether a path's last segment is one of `names`, as that of `std::panic` is `panic`.
+pub fn is_named(path: &Path, names: &[&str]) -> bool {
+    path.segments.last().is_some_and(|last| names.iter().any(|name| last.ident == name))
 }

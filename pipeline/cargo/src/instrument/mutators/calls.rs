@@ -22,10 +22,8 @@ impl Body<'_, '_> {
     /// Evaluates an expression of type `()` at the end of a block or arm.
     pub fn mutate_final_call(&mut self, expr: &Expr, after_locals: bool) {
         let site = self.removable(expr, bytes(expr), "()", false);
-        let mut temporaries = Temporaries(false);
-        temporaries.visit_expr(expr);
         // Behind a switch they would be dropped before the block's variables, not after.
-        if after_locals && temporaries.0 {
+        if site.is_some() && after_locals && has_temporaries(expr) {
             self.adjust(site, |site| site.forms = 0);
         }
     }
@@ -88,6 +86,12 @@ impl<'ast> Visit<'ast> for Bindings<'_> {
     fn visit_pat_ident(&mut self, binding: &'ast PatIdent) {
         self.0.insert(binding.ident.clone());
     }
+}
+
+fn has_temporaries(expr: &Expr) -> bool {
+    let mut temporaries = Temporaries(false);
+    temporaries.visit_expr(expr);
+    temporaries.0
 }
 
 /// Finds a value that is computed and then only borrowed, and so dropped at the statement's end.
