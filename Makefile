@@ -1,5 +1,7 @@
 ADEQUACY := target/release/adequacy
 CARGO_MUTANTS := 27.1.0
+ENGINE := podman
+CLI_TESTS := cargo test --locked --workspace --test cli --
 BIOME := 2.2.4
 HARNESS := mvn --batch-mode --no-transfer-progress --file pipeline/maven/harness/pom.xml
 EVALUATE := cargo run --locked --quiet --package adequacy-evaluation -- --adequacy $(ADEQUACY) --out target/evaluation
@@ -8,6 +10,7 @@ MAVEN_JARS = $(shell find "$$(dirname "$$(readlink -f "$$(command -v mvn)")")/..
 
 .PHONY: help study test lint verify conformance bench binary tools
 .PHONY: paper check-paper check-report bench-analysis bench-harvest release
+.PHONY: image check-podman check-slurm bench-status
 .PHONY: verify-maven conformance-maven coverage-maven bench-maven
 
 help: ## List the targets
@@ -28,7 +31,7 @@ lint: ## Check formatting and lints
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- --deny warnings
 	$(HARNESS) --activate-profiles lint test-compile
-	shellcheck .ci/run scripts/*.sh pipeline/cargo/scripts/*.sh
+	shellcheck .ci/run scripts/*.sh pipeline/cargo/scripts/*.sh pipeline/dispatch/src/slurm/*.sh
 	javac -Xlint:all -Werror -proc:none --release 11 -d target/lint -cp "$(MAVEN_JARS)" tests/evaluation/java/*.java
 	npx --yes @biomejs/biome@$(BIOME) lint --error-on-warnings analysis/templates/*.css analysis/templates/*.js scripts/*.js
 	@# 18, 36 and 37 mistake the templates' expressions for prose, and 44 asks for a package.
@@ -66,6 +69,23 @@ bench-maven: binary ## Compare wall time with PIT
 bench-harvest: release ## Harvest 1,700 repositories from loopback servers, and compare with `git clone`
 	@scripts/provide.sh git /usr/bin/time
 	ADEQUACY="$(abspath $(ADEQUACY))" cargo test --locked --workspace --test repositories -- --ignored --nocapture
+
+bench-status: release tools ## Time `run` and `status` on a finished study of 17,000 subjects
+	ADEQUACY="$(abspath $(ADEQUACY))" $(CLI_TESTS) unattended::scale --ignored --nocapture
+
+image: ## Build the worker image with ENGINE=podman or docker; BASE=local pulls no image
+	@scripts/provide.sh $(if $(filter podman,$(ENGINE)),podman) $(if $(filter local,$(BASE)),mmdebstrap)
+	$(if $(filter local,$(BASE)),scripts/base-image.sh $(ENGINE) localhost/adequacy-base)
+	$(ENGINE) build --network host --ulimit nofile=1024:1024 --ulimit nproc=4096:4096 --tag adequacy-worker \
+		$(if $(BASE),--build-arg BASE=$(patsubst local,localhost/adequacy-base,$(BASE))) - < Containerfile
+
+check-podman: BASE = local
+check-podman: tools image ## Run the containment tests in a container, and compare a study's table
+	ADEQUACY_TEST_SANDBOX=$(ENGINE) $(CLI_TESTS) containment ctrl_c a_container_gives --include-ignored
+
+check-slurm: tools ## As root, run studies on a two-node Slurm, kill a node, and compare the tables
+	@scripts/provide.sh munged slurmctld slurmd sbatch
+	$(CLI_TESTS) unattended::slurm --ignored --test-threads 1
 
 bench: binary bench-analysis ## Compare speed with cargo-mutants, which it installs under target/, and with PIT
 	cargo install --locked --root target/peers cargo-mutants@$(CARGO_MUTANTS)

@@ -17,6 +17,8 @@ for program; do
         cc) packages="$packages $compiler" ;;
         javac) packages="$packages $jdk" ;;
         mvn) packages="$packages maven" ;;
+        munged) packages="$packages munge" ;;
+        sbatch) packages="$packages slurm-client" ;;
         npx) packages="$packages npm" ;;
         pdflatex) packages="$packages texlive-latex-base" ;;
         *) packages="$packages ${program##*/}" ;;

@@ -1,6 +1,7 @@
 //! The commands and their options.
 
 mod analysis;
+mod study;
 
 use std::fmt::Debug;
 use std::num::NonZeroUsize;
@@ -8,7 +9,10 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::thread::available_parallelism;
 
-use adequacy_model::{Limits, MutationSettings, OperatorSet, SandboxKind, Settings, Suite};
+use adequacy_dispatch::{slurm, toolchains};
+use adequacy_model::{
+    Limits, MutationSettings, OperatorSet, SandboxChoice, SandboxKind, Settings, Suite,
+};
 use adequacy_sandbox::agent;
 pub use analysis::{AnalyzeOptions, PredictOptions};
 use bytesize::ByteSize;
@@ -16,6 +20,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 use globset::Glob;
 use strum::VariantNames;
+pub use study::{Retry, StatusOptions, StudyOptions};
+
+use crate::interruption;
 
 /// Measures which coverage figure predicts a test suite's power to find faults
 #[derive(Parser)]
@@ -27,11 +34,15 @@ pub enum Command {
         study: StudyOptions,
         #[command(flatten)]
         jobs: Jobs,
+        #[command(flatten)]
+        retry: Retry,
     },
     /// Pin a study's subjects in corpus.lock and fetch their sources
     Harvest(StudyOptions),
     /// Write a study's table and report from its measurements, with no network or toolchain
     Report(StudyOptions),
+    /// Say how far a study has come, what has failed and why, and the time left
+    Status(StatusOptions),
     /// Measure one project's coverage and mutation score, leaving it untouched
     Measure(MeasureOptions),
     /// Write the report for any table of coverage and mutation scores
@@ -42,23 +53,16 @@ pub enum Command {
     Doctor,
     #[command(name = agent::SUBCOMMAND, hide = true)]
     Agent,
+    #[command(name = toolchains::SUBCOMMAND, hide = true)]
+    Toolchains,
+    #[command(name = slurm::SUBCOMMAND, hide = true)]
+    SlurmJob { batch: PathBuf, index: usize },
+    #[command(name = interruption::SUBCOMMAND, hide = true)]
+    Interrupted { signal: i32 },
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool or the machine failed, 2 bad usage, \
                            study file or table,\n3 `measure` could not measure its project.";
-
-#[derive(Args)]
-pub struct StudyOptions {
-    /// The study file
-    #[arg(value_name = "STUDY.toml")]
-    pub file: PathBuf,
-    /// The folder in which data/NAME and reports/NAME are kept
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    pub out: PathBuf,
-    /// A local copy of the study's published table, in place of its download
-    #[arg(long, value_name = "FILE")]
-    pub table: Option<PathBuf>,
-}
 
 #[derive(Args)]
 pub struct Jobs {
@@ -101,7 +105,10 @@ pub struct MeasureOptions {
     time: humantime::Duration,
     /// With `none`, the project's code can do all that you can
     #[arg(long, default_value_t, value_parser = word::<SandboxKind>())]
-    pub sandbox: SandboxKind,
+    sandbox: SandboxKind,
+    /// The image for Podman or Docker, which holds the toolchain
+    #[arg(long, value_name = "NAME", default_value = SandboxChoice::DEFAULT_IMAGE)]
+    image: String,
     #[command(flatten)]
     pub jobs: Jobs,
     /// Print the whole measurement, in place of a summary
@@ -110,6 +117,10 @@ pub struct MeasureOptions {
 }
 
 impl MeasureOptions {
+    pub fn sandbox(&self) -> SandboxChoice {
+        SandboxChoice { kind: self.sandbox, image: self.image.clone() }
+    }
+
     pub fn settings(&self) -> Settings {
         Settings {
             seed: self.seed,

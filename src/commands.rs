@@ -2,33 +2,44 @@
 
 use std::io::{Write, stdout};
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 use adequacy_analysis::Row;
-use adequacy_dispatch::{Event, Machine, Task};
+use adequacy_dispatch::{Event, Ledger, Machine, Task, block_on, run_study, slurm};
 use adequacy_harvest::{Cache, harvest_table};
-use adequacy_model::{CorpusLock, Outcome, Store, Study};
+use adequacy_model::{CorpusLock, Outcome, Store, StoreError, Study};
+use rayon::prelude::*;
 
 use crate::analysis::{report_measured, report_published};
-use crate::arguments::{MeasureOptions, StudyOptions};
+use crate::arguments::{MeasureOptions, Retry, StudyOptions};
 use crate::error::Error;
+use crate::interruption;
 use crate::progress::{Display, StudyDisplay};
 use crate::summary::Summary;
 
-pub fn run(options: &StudyOptions, jobs: NonZeroUsize) -> Result<(), Error> {
+pub fn run(options: &StudyOptions, jobs: NonZeroUsize, retry: &Retry) -> Result<(), Error> {
     let (study, store) = open(options)?;
     if let Some(table) = &study.table {
         block_on(harvest_table(table, &store, options.table.as_deref()))?;
         return report_published(&study, table, &store);
     }
-    let machine = Machine::new(study.run.sandbox, jobs)?;
-    let lock = fetch(&study, &store, &machine.cache)?;
+    interruption::expect()?;
+    let machine = Machine::new(&study.run.sandbox, jobs)?;
+    let _held = Ledger::of(&store).hold_study()?;
     let display = StudyDisplay::default();
     let show = |event: Event| display.show(event);
-    let measured = adequacy_dispatch::measure_missing(&machine, &study, &lock, &store, &show);
+    let ran = run_study(&machine, &study, &store, &|failure| retry.includes(failure), &show);
     drop(display);
-    // What was measured is reported, even if the machine failed for the rest.
-    let reported = write_report(&study, &lock, &store);
-    measured.map_err(Error::from).and(reported)
+    match ran.map_err(Error::from) {
+        Err(mistake) if mistake.is_usage() => Err(mistake),
+        // What was measured is reported, even if the machine failed for the rest.
+        ran => ran.and(write_report(&study, &store)),
+    }
+}
+
+pub fn slurm_job(batch: &Path, index: usize) -> Result<(), Error> {
+    interruption::expect()?;
+    Ok(slurm::perform(batch, index)?)
 }
 
 pub fn harvest(options: &StudyOptions) -> Result<(), Error> {
@@ -37,7 +48,11 @@ pub fn harvest(options: &StudyOptions) -> Result<(), Error> {
         let path = block_on(harvest_table(table, &store, options.table.as_deref()))?;
         return Ok(writeln!(stdout(), "The published table is at {}", path.display())?);
     }
-    let lock = fetch(&study, &store, &Cache::locate()?)?;
+    let _held = Ledger::of(&store).hold_study()?;
+    let (cache, display) = (Cache::locate()?, Display::new(""));
+    let show = |event: adequacy_harvest::Event| display.show_harvest(event);
+    let lock = block_on(adequacy_harvest::harvest(&study, &store, &cache, &|_| false, &show))?;
+    drop(display);
     let fetched = lock.subjects.iter().filter(|subject| subject.snapshot.is_ok()).count();
     let (total, path) = (lock.subjects.len(), store.lock());
     if let copies @ 1.. = lock.duplicates.len() {
@@ -48,18 +63,16 @@ pub fn harvest(options: &StudyOptions) -> Result<(), Error> {
 
 pub fn report(options: &StudyOptions) -> Result<(), Error> {
     let (study, store) = open(options)?;
-    if let Some(table) = &study.table {
-        if let Some(copy) = &options.table {
-            block_on(harvest_table(table, &store, Some(copy)))?;
-        }
-        return report_published(&study, table, &store);
+    let Some(table) = &study.table else { return write_report(&study, &store) };
+    if let Some(copy) = &options.table {
+        block_on(harvest_table(table, &store, Some(copy)))?;
     }
-    let lock = CorpusLock::load(&store.lock())?;
-    write_report(&study, &lock.ok_or(Error::NothingMeasured(store.data.clone()))?, &store)
+    report_published(&study, table, &store)
 }
 
 pub fn measure(options: &MeasureOptions) -> Result<(), Error> {
-    let machine = Machine::new(options.sandbox, options.jobs.count)?;
+    interruption::expect()?;
+    let machine = Machine::new(&options.sandbox(), options.jobs.count)?;
     let display = Display::new("");
     let show = |progress| display.show(progress);
     let measurement =
@@ -81,38 +94,28 @@ pub fn measure(options: &MeasureOptions) -> Result<(), Error> {
 }
 
 fn open(options: &StudyOptions) -> Result<(Study, Store), Error> {
-    let study = Study::load(&options.file)?;
+    let study = Study::load(&options.location.file)?;
     if options.table.is_some() && study.table.is_none() {
         return Err(Error::UnwantedTable);
     }
-    let store = Store::new(&options.out, &study.name);
+    let store = Store::new(&options.location.out, &study.name);
     Ok((study, store))
 }
 
-fn fetch(study: &Study, store: &Store, cache: &Cache) -> Result<CorpusLock, Error> {
-    let display = Display::new("");
-    let show = |event: adequacy_harvest::Event| display.show_harvest(event);
-    block_on(adequacy_harvest::harvest(study, store, cache, &show))
-}
-
-fn block_on<T>(work: impl Future<Output = Result<T, adequacy_harvest::Error>>) -> Result<T, Error> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    Ok(runtime.block_on(work)?)
-}
-
-fn write_report(study: &Study, lock: &CorpusLock, store: &Store) -> Result<(), Error> {
-    let (mut rows, mut missing) = (Vec::new(), 0);
-    for task in Task::all(study, lock) {
-        match task.stored(store)? {
-            Some(measurement) => {
-                let row = Row::new(&task.subject.corpus, &measurement);
-                rows.push(row.in_repository(task.subject.repository.clone()));
-            }
-            None => missing += 1,
-        }
-    }
+fn write_report(study: &Study, store: &Store) -> Result<(), Error> {
+    let nothing = || Error::NothingMeasured(store.data.clone());
+    let _alone = store.lock().exists().then(|| Ledger::of(store).hold_report()).transpose()?;
+    let lock = CorpusLock::load(&store.lock())?.ok_or_else(nothing)?;
+    let tasks = Vec::from_iter(Task::all(study, &lock));
+    let row = |task: &Task| {
+        let row = task.stored(store)?.map(|it| Row::new(&task.subject.corpus, &it));
+        Ok(row.map(|row| row.in_repository(task.subject.repository.clone())))
+    };
+    let rows = tasks.par_iter().filter_map(|task| row(task).transpose());
+    let rows = rows.collect::<Result<Vec<_>, StoreError>>()?;
+    let missing = tasks.len() - rows.len() + lock.pending.len() * study.suites.len();
     if rows.is_empty() {
-        return Err(Error::NothingMeasured(store.data.clone()));
+        return Err(nothing());
     } else if missing > 0 {
         eprintln!("The report lacks {missing} subject(s) that `adequacy run` has yet to measure.");
     }

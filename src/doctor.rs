@@ -7,7 +7,7 @@ use std::io::{self, Write, stdout};
 
 use adequacy_dispatch::{MavenToolchain, Toolchain};
 use adequacy_harvest::Cache;
-use adequacy_model::SandboxKind;
+use adequacy_model::SandboxChoice;
 use adequacy_sandbox::{Isolation, Unavailable};
 use console::style;
 
@@ -67,8 +67,8 @@ fn linker() -> Finding {
 }
 
 fn sandbox() -> Finding {
-    match Isolation::select(SandboxKind::Auto) {
-        Ok(_) => Ok("bubblewrap".to_owned()),
+    match Isolation::select(&SandboxChoice::default()) {
+        Ok(isolation) => Ok(isolation.choice().kind.to_string()),
         Err(Unavailable::Missing) => Err(install("bubblewrap", &["bubblewrap"])),
         Err(Unavailable::Refused(cause)) => {
             let forbidding = NAMESPACE_SETTINGS.iter().find(|(name, forbids, _)| {
@@ -80,6 +80,7 @@ fn sandbox() -> Finding {
                 None => format!("{cause}\nAllow user namespaces; a container needs --privileged."),
             })
         }
+        Err(other) => Err(other.to_string()),
     }
 }
 

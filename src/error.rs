@@ -37,6 +37,8 @@ pub enum Error {
     Io(#[from] io::Error),
     #[error("{} has no measurements for this study file; `adequacy run` makes them", .0.display())]
     NothingMeasured(PathBuf),
+    #[error("the study has no subject `{0}`; `adequacy status --json` lists them")]
+    UnknownProject(String),
     #[error("{project} {failure}\n{}", failure.log)]
     Subject { project: String, failure: Failure },
     #[error("this machine is not ready")]
@@ -44,19 +46,25 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the mistake is in what the user asked for.
+    pub fn is_usage(&self) -> bool {
+        match self {
+            Self::Study(_) | Self::NothingMeasured(_) | Self::UnknownProject(_) => true,
+            Self::Analysis(adequacy_analysis::Error::Occupied(_)) => true,
+            Self::Table(_) | Self::Model(_) | Self::NoTable(_) | Self::UnwantedTable => true,
+            Self::Harvest(error) | Self::Dispatch(DispatchError::Harvest(error)) => {
+                error.is_usage()
+            }
+            _ => false,
+        }
+    }
+
     pub fn report(&self) -> ExitCode {
         let status = match self {
             // The reader has seen enough, as `head` does.
             Self::Io(error) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
-            Self::Study(_) | Self::NothingMeasured(_) => 2,
-            Self::Analysis(adequacy_analysis::Error::Occupied(_)) => 2,
-            Self::Table(_) | Self::Model(_) | Self::NoTable(_) | Self::UnwantedTable => 2,
-            Self::Harvest(error) | Self::Dispatch(DispatchError::Harvest(error))
-                if error.is_usage() =>
-            {
-                2
-            }
             Self::Subject { .. } => 3,
+            _ if self.is_usage() => 2,
             _ => 1,
         };
         eprintln!("{} {}", style("error:").for_stderr().red().bold(), printable(&self.to_string()));

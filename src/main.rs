@@ -5,11 +5,14 @@ mod arguments;
 mod commands;
 mod doctor;
 mod error;
+mod interruption;
 mod progress;
+mod status;
 mod summary;
 
 use std::process::ExitCode;
 
+use adequacy_dispatch::toolchains;
 use adequacy_sandbox::agent;
 use clap::Parser;
 
@@ -17,14 +20,18 @@ use arguments::Command;
 
 fn main() -> ExitCode {
     let ended = match Command::parse() {
-        Command::Run { study, jobs } => commands::run(&study, jobs.count),
+        Command::Run { study, jobs, retry } => commands::run(&study, jobs.count, &retry),
         Command::Harvest(study) => commands::harvest(&study),
         Command::Report(study) => commands::report(&study),
+        Command::Status(options) => status::show(&options),
         Command::Measure(options) => commands::measure(&options),
         Command::Analyze(options) => analysis::analyze(&options),
         Command::Predict(options) => analysis::predict(&options),
         Command::Doctor => doctor::examine(),
         Command::Agent => agent::serve().map_err(Into::into),
+        Command::Toolchains => toolchains::describe().map_err(Into::into),
+        Command::SlurmJob { batch, index } => commands::slurm_job(&batch, index),
+        Command::Interrupted { signal } => interruption::finish(signal),
     };
     ended.map_or_else(|error| error.report(), |()| ExitCode::SUCCESS)
 }

@@ -6,9 +6,9 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use adequacy_analysis::Score;
-use adequacy_dispatch::{Error, Event, Progress, Task};
+use adequacy_dispatch::{Error, Event, Progress};
 use adequacy_harvest::Event as Harvest;
-use adequacy_model::{Measurement, Outcome, Stage, Suite};
+use adequacy_model::{Measurement, Outcome, Stage};
 use indicatif::{
     HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle,
 };
@@ -46,15 +46,8 @@ impl Display {
         }
     }
 
-    pub fn show(&self, Progress { stage, done, total }: Progress) {
-        let doing = match stage {
-            Stage::Fetch => "fetching subjects",
-            Stage::Dependencies => "fetching dependencies",
-            Stage::Build => "building",
-            Stage::Instrument => "building with probes and mutants",
-            Stage::Tests => "running tests",
-            Stage::Mutate => "trying mutants",
-        };
+    pub fn show(&self, progress: Progress) {
+        let (Progress { done, total, .. }, doing) = (progress, progress.doing());
         let (bar, mut logged) = (&self.bar, self.logged.lock().unwrap());
         if bar.message() != doing || bar.length() != Some(total as u64) {
             bar.set_style(style(match total {
@@ -82,44 +75,49 @@ impl Display {
 pub struct StudyDisplay {
     bars: MultiProgress,
     subjects: ProgressBar,
-    running: Mutex<HashMap<(String, Suite), Display>>,
+    harvest: Display,
+    running: Mutex<HashMap<String, Display>>,
 }
 
 impl Default for StudyDisplay {
     fn default() -> Self {
         let bars = MultiProgress::new();
-        let subjects = bars.add(ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
+        let harvest = Display::on(bars.add(ProgressBar::no_length()), "");
+        let subjects = bars.add(ProgressBar::new(0).with_finish(ProgressFinish::AndClear));
         subjects.set_style(style("{bar:24} {pos}/{len} subjects{left}"));
-        Self { bars, subjects, running: Mutex::default() }
+        Self { bars, subjects, harvest, running: Mutex::default() }
     }
 }
 
 impl StudyDisplay {
     pub fn show(&self, event: Event) {
-        let key = |task: &Task| (task.subject.key(), task.suite);
         let mut running = self.running.lock().unwrap();
+        if let Event::Postponed(task, _) | Event::Ended(task, _) = event
+            && let Some(display) = running.remove(&task.name())
+        {
+            self.bars.remove(&display.bar);
+        }
         match event {
+            Event::Harvest(event) => self.harvest.show_harvest(event),
+            Event::Queued => self.subjects.inc_length(1),
             Event::Planned { missing, kept } => {
+                self.harvest.bar.finish_and_clear();
                 self.say(&format!("{missing} subject(s) to measure, {kept} already done"));
-                self.subjects.set_length(missing as u64);
             }
+            Event::Notice(notice) => self.say(notice),
             Event::Advanced(task, progress) => {
-                let name = format!("{}: ", task.subject.project);
+                let name = format!("{task}: ");
                 let start = || Display::on(self.bars.add(ProgressBar::no_length()), &name);
-                running.entry(key(task)).or_insert_with(start).show(progress);
+                running.entry(task.name()).or_insert_with(start).show(progress);
+            }
+            Event::Postponed(task, fault) => {
+                self.say(&format!("{task}: to be tried again: {fault}"))
             }
             Event::Ended(task, result) => {
-                if let Some(display) = running.remove(&key(task)) {
-                    self.bars.remove(&display.bar);
-                }
                 self.subjects.inc(1);
                 let (done, total) = (self.subjects.position(), self.subjects.length().unwrap_or(0));
                 let left = time_left(self.subjects.elapsed(), done, Some(total));
-                self.say(&format!(
-                    "[{done}/{total}] {}: {}{left}",
-                    task.subject.project,
-                    ending(result)
-                ));
+                self.say(&format!("[{done}/{total}] {task}: {}{left}", ending(result)));
             }
         }
     }

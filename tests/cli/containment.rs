@@ -15,7 +15,7 @@ use adequacy_model::{Measurement, MutantStatus, Operator, TestStatus};
 use adequacy_sandbox::copy;
 use walkdir::WalkDir;
 
-use crate::harness::{Site, fixture, stderr};
+use crate::harness::{Site, fixture, sandbox, stderr};
 
 const HONEST: &str = "pub fn one() -> u32 { 1 }\n#[test]\nfn honest() { assert_eq!(one(), 1); }\n";
 const SECRET: &str = "canary-4f9a";
@@ -92,7 +92,7 @@ fn intrude(sandbox: &str) -> Intrusion {
 
 #[test]
 fn tests_and_build_scripts_reach_no_file_token_variable_or_listener() {
-    assert_eq!(intrude("auto"), Intrusion::default());
+    assert_eq!(intrude(sandbox()), Intrusion::default());
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn links_left_by_a_build_script_do_not_lead_the_tool_itself_outside() {
     // The links work inside the sandbox too, and lie where the tool writes after the first build.
     let script =
         "mkdir -p ${0%/*} && cp src/lib.rs $0 && ln -sf $0 src/lib.rs; ln -s ${0%/*} target";
-    for (sandbox, harmed) in [("auto", false), ("none", true)] {
+    for (sandbox, harmed) in [(sandbox(), false), ("none", true)] {
         let site = Site::new();
         let diary = site.write("home/diary", SECRET);
         let project = site.library("trap", HONEST);
@@ -200,7 +200,7 @@ fn a_subject_that_rewrites_its_own_tree_is_unchanged_also_without_a_sandbox() {
     let project = site.library("restless", &format!("{HONEST}{test}"));
     site.write("restless/build.rs", "fn main() { std::fs::write(\"made\", \"\").unwrap(); }");
     let before = contents(&project);
-    for sandbox in ["auto", "none"] {
+    for sandbox in [sandbox(), "none"] {
         let measurement = site.measure(&project, &["--mutants=0", "--sandbox", sandbox]);
         assert!(measurement.tests.iter().all(|test| test.status == TestStatus::Passed));
         assert_eq!(contents(&project), before);

@@ -1,8 +1,10 @@
 //! Runs the binary on projects that the tests make or keep in `tests/fixtures`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::LazyLock;
+use std::time::Duration;
+use std::{env, fs, thread};
 
 use adequacy_model::{Measurement, Outcome};
 use tempfile::TempDir;
@@ -77,9 +79,40 @@ impl Site {
 
 /// As [`Site::attempt`], with a command that the test has adjusted.
 pub fn attempt(mut adequacy: Command, project: &Path, options: &[&str]) -> Measurement {
-    let output = adequacy.arg("measure").arg(project).arg("--json").args(options).output().unwrap();
+    adequacy.arg("measure").arg(project).arg("--json").args(options);
+    if !options.iter().any(|option| option.starts_with("--sandbox")) {
+        adequacy.args(["--sandbox", sandbox()]);
+    }
+    let output = adequacy.output().unwrap();
     assert!(matches!(output.status.code(), Some(0 | 3)), "{}", stderr(&output));
     serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// The sandbox under test, which `make check-podman` changes.
+pub fn sandbox() -> &'static str {
+    static CHOSEN: LazyLock<String> =
+        LazyLock::new(|| env::var("ADEQUACY_TEST_SANDBOX").unwrap_or("auto".into()));
+    &CHOSEN
+}
+
+/// The patience is for a busy machine.
+pub fn comes_true(mut condition: impl FnMut() -> bool) -> bool {
+    (0..4800).any(|_| {
+        thread::sleep(Duration::from_millis(50));
+        condition()
+    })
+}
+
+/// The command lines of the processes that name `path`, work below it or have it mounted.
+pub fn processes(path: &Path) -> Vec<String> {
+    let name = path.file_name().unwrap().to_str().unwrap();
+    let read = |file: PathBuf| fs::read_to_string(file).unwrap_or_default();
+    let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+    let related = all.filter(|process| {
+        ["cmdline", "mountinfo"].iter().any(|file| read(process.join(file)).contains(name))
+            || process.join("cwd").read_link().is_ok_and(|folder| folder.starts_with(path))
+    });
+    related.map(|process| read(process.join("cmdline"))).collect()
 }
 
 pub fn fixture(name: &str) -> PathBuf {

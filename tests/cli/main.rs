@@ -12,3 +12,4 @@ mod mirror;
 mod mutants;
 mod study;
 mod tables;
+mod unattended;

@@ -1,7 +1,7 @@
 //! A study runs from its file to its report, and does only what is missing when run again.
 
 use std::fs;
-use std::process::Output;
+use std::process::{Command, Output};
 
 use adequacy_model::{Measurement, Outcome};
 
@@ -9,22 +9,27 @@ use crate::harness::{Site, stderr};
 use crate::mirror;
 
 /// Three statements, and one condition.
-const SIGN: &str = "pub fn sign(n: i32) -> i32 {\n    if n < 0 { -1 } else { 1 }\n}\n";
+pub const SIGN: &str = "pub fn sign(n: i32) -> i32 {\n    if n < 0 { -1 } else { 1 }\n}\n";
 const UNUSED: &str = "pub fn twice(n: i32) -> i32 {\n    n * 2\n}\n";
-const POSITIVE: &str = "#[test]\nfn positive() { assert_eq!(sign(5), 1); }\n";
-const THE_REST: &str = "#[test]\nfn rest() { assert_eq!([sign(-5), sign(0)], [-1, 1]); }\n";
+pub const POSITIVE: &str = "#[test]\nfn positive() { assert_eq!(sign(5), 1); }\n";
+pub const THE_REST: &str = "#[test]\nfn rest() { assert_eq!([sign(-5), sign(0)], [-1, 1]); }\n";
 /// Passes only with the first release of `helper`.
 const NEEDS_HELPER: &str = "#[test]\nfn helped() { assert_eq!(sign(helper::N), 1); }\n";
 
-fn write_study(site: &Site, settings: &str, source: &str) {
+pub fn write_study(site: &Site, settings: &str, source: &str) {
     let corpus = format!("[[corpus]]\nname = 'own'\n{source}");
     site.write("study.toml", format!("name = 'study'\n{settings}\n{corpus}"));
 }
 
-fn try_run(site: &Site, options: &[&str]) -> Output {
+pub fn run_command(site: &Site, options: &[&str]) -> Command {
     let mut command = site.adequacy();
     command.env("CARGO_HOME", site.path("no-cargo-home")).env_remove("CARGO_NET_OFFLINE");
-    command.args(["run", "study.toml"]).args(options).output().unwrap()
+    command.args(["run", "study.toml"]).args(options);
+    command
+}
+
+pub fn try_run(site: &Site, options: &[&str]) -> Output {
+    run_command(site, options).output().unwrap()
 }
 
 /// Runs the site's `study.toml`, which must end well.
@@ -34,7 +39,7 @@ pub fn run(site: &Site, options: &[&str]) -> Output {
     output
 }
 
-fn all_stored(site: &Site) -> Vec<Measurement> {
+pub fn all_stored(site: &Site) -> Vec<Measurement> {
     let files = fs::read_dir(site.path("data/study/measurements")).into_iter().flatten();
     files.map(|file| Measurement::load(&file.unwrap().path()).unwrap().unwrap()).collect()
 }
@@ -43,7 +48,7 @@ pub fn stored(site: &Site, project: &str) -> Measurement {
     all_stored(site).into_iter().find(|found| found.project == project).unwrap()
 }
 
-fn read(site: &Site, file: &str) -> String {
+pub fn read(site: &Site, file: &str) -> String {
     fs::read_to_string(site.path(file)).unwrap()
 }
 
@@ -55,6 +60,12 @@ fn columns(table: &str, wanted: impl Fn(&str) -> bool) -> Vec<String> {
         cells.map(|(_, cell)| cell).collect::<Vec<_>>().join(",")
     };
     table.lines().skip(1).map(cut).collect()
+}
+
+/// The rows of the table below `out`, without their times.
+pub fn untimed(site: &Site, out: &str) -> Vec<String> {
+    let table = read(site, &format!("{out}/data/study/table.csv"));
+    columns(&table, |name| !name.starts_with("seconds_"))
 }
 
 fn publish_helped(site: &Site) {
@@ -115,8 +126,7 @@ fn a_study_ends_in_a_table_estimates_figures_and_a_ranking_whatever_the_jobs() {
     }
 
     run(&site, &["--jobs=1", "--out=alone"]);
-    let untimed = |table: &str| columns(table, |name| !name.starts_with("seconds_"));
-    assert_eq!(untimed(&read(&site, "alone/data/study/table.csv")), untimed(&table));
+    assert_eq!(untimed(&site, "alone"), untimed(&site, "."));
     assert_eq!(read(&site, "alone/reports/study/estimates.csv"), estimates);
 }
 

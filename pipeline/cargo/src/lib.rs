@@ -9,6 +9,7 @@ mod toolchain;
 mod workshop;
 
 use std::collections::BTreeSet;
+use std::panic::resume_unwind;
 use std::path::Path;
 use std::thread;
 
@@ -42,11 +43,7 @@ pub fn measure(
         let thread = thread::Builder::new().stack_size(STACK_BYTES);
         let work =
             thread.spawn_scoped(scope, || set_up_and_run(job, toolchain, folders, measurement))?;
-        work.join().unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            let log = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
-            Err(Stop::subject(Stage::Instrument, Reason::InternalError, log))
-        })
+        work.join().unwrap_or_else(|panic| resume_unwind(panic))
     })
 }
 

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use cargo_metadata::semver::Version;
+use serde::{Deserialize, Serialize};
 
 /// The first whose Cargo hands doctests to a runner.
 const OLDEST: Version = Version::new(1, 89, 0);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Toolchain {
     pub(crate) sysroot: PathBuf,
     pub(crate) host: String,

@@ -27,9 +27,14 @@ pub struct Workshop<'a> {
 impl<'a> Workshop<'a> {
     pub fn new(job: &'a Job<'a>, toolchain: &'a Toolchain, folders: Folders) -> io::Result<Self> {
         let common = adequacy_engine::Workshop::new(job, folders.work)?;
+        let (sysroot, in_image) = (toolchain.sysroot.clone(), job.isolation.image().is_some());
         let mut workshop = Self {
             host: &toolchain.host,
-            toolchain: common.shared_folder(toolchain.sysroot.clone(), "toolchain")?,
+            toolchain: if in_image {
+                job.isolation.place(&sysroot, &sysroot)
+            } else {
+                common.shared_folder(sysroot, "toolchain")?
+            },
             cargo_home: common.shared_folder(folders.cache.join("cargo"), "cargo")?,
             settings: common.own_folder(".cargo")?,
             connection: common.own_folder("connection")?,
@@ -37,7 +42,8 @@ impl<'a> Workshop<'a> {
             target_tmp: common.own_folder("target/tmp")?,
             common,
         };
-        workshop.common.readable = vec![workshop.toolchain.clone(), workshop.settings.clone()];
+        let mounted = (!in_image).then(|| workshop.toolchain.clone());
+        workshop.common.readable = mounted.into_iter().chain([workshop.settings.clone()]).collect();
         Ok(workshop)
     }
 

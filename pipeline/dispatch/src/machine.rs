@@ -1,24 +1,26 @@
 //! This machine's means of measuring, and the measuring of one subject with them.
 
 use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use adequacy_engine::{Folders, Job, Progress, Slots, Stop};
 use adequacy_harvest::{Cache, Snapshot};
 use adequacy_model::{
-    Ecosystem, Measurement, Outcome, Provenance, SandboxKind, Settings, Store, Suite,
+    Ecosystem, Measurement, Outcome, Provenance, Reason, SandboxChoice, Settings, Stage, Store,
+    Suite,
 };
 use adequacy_sandbox::Isolation;
 
 use crate::Error;
-use crate::toolchains::Toolchains;
+use crate::toolchains::{Instrument, Toolchains};
 use crate::work_folder::WorkFolder;
 
 pub struct Machine {
     pub cache: Cache,
     pub(crate) jobs: usize,
     isolation: Isolation,
-    toolchains: Toolchains,
+    pub(crate) toolchains: Toolchains,
     work: WorkFolder,
 }
 
@@ -32,12 +34,15 @@ pub(crate) struct Request<'a> {
     pub suite: Suite,
     pub settings: &'a Settings,
     pub store: Option<&'a Store>,
+    pub journal: Option<&'a Path>,
 }
 
 impl Machine {
     /// Fails if there is no working sandbox.
-    pub fn new(sandbox: SandboxKind, jobs: NonZeroUsize) -> Result<Self, Error> {
-        let (isolation, toolchains) = (Isolation::select(sandbox)?, Toolchains::default());
+    pub fn new(sandbox: &SandboxChoice, jobs: NonZeroUsize) -> Result<Self, Error> {
+        let isolation = Isolation::select(sandbox)?;
+        let toolchains =
+            isolation.image().map(Toolchains::in_image).transpose()?.unwrap_or_default();
         let cache = Cache::locate()?;
         let work = WorkFolder::new(cache.root())?;
         Ok(Self { cache, jobs: jobs.get(), isolation, toolchains, work })
@@ -56,13 +61,15 @@ impl Machine {
         let snapshot = &cache.snapshot_folder(folder, &[self.cache.root().to_owned()])?;
         let real = fs_err::canonicalize(folder)?;
         let project = &real.file_name().unwrap_or(real.as_os_str()).to_string_lossy();
-        let (ecosystem, slots) = (adequacy_harvest::ecosystem(folder), Slots::default());
-        slots.add(self.jobs - 1);
-        self.measure(
-            &Request { project, ecosystem, snapshot, cache, suite, settings, store: None },
-            &slots,
-            progress,
-        )
+        let (ecosystem, store, journal) = (adequacy_harvest::ecosystem(folder), None, None);
+        let request =
+            Request { project, ecosystem, snapshot, cache, suite, settings, store, journal };
+        self.measure(&request, &Slots::new(self.jobs - 1), progress)
+    }
+
+    /// The choice that gives another machine this very sandbox.
+    pub(crate) fn sandbox(&self) -> SandboxChoice {
+        self.isolation.choice()
     }
 
     /// Fails if the ecosystem's toolchain is missing. A subject without sources needs none.
@@ -72,8 +79,8 @@ impl Machine {
         snapshot: &Snapshot,
         settings: &Settings,
     ) -> Result<Provenance, Error> {
-        let (revision, tools) = match snapshot {
-            Ok(_) => self.toolchains.identity(ecosystem)?,
+        let Instrument { revision, tools } = match snapshot {
+            Ok(_) => self.toolchains.instrument(ecosystem)?,
             Err(_) => Default::default(),
         };
         Ok(Provenance {
@@ -93,7 +100,8 @@ impl Machine {
         let &Request { project, ecosystem, suite, settings, .. } = request;
         let provenance = self.provenance(ecosystem, request.snapshot, settings)?;
         let mut measurement = Measurement::new(project, ecosystem, suite, provenance);
-        let job = Job::new(settings, self.isolation, slots, progress);
+        let mut job = Job::new(settings, &self.isolation, slots, progress);
+        job.journal = request.journal;
         let ended = match request.snapshot {
             Err(failure) => Err(failure.clone().into()),
             Ok(hash) => {
@@ -101,7 +109,12 @@ impl Machine {
                 let pins = request.store.map(|store| store.dependencies(hash));
                 let folders =
                     Folders { snapshot, cache, work: self.work.path(), pins: pins.as_deref() };
-                self.toolchains.measure(&job, folders, &mut measurement)?
+                let measure = || self.toolchains.measure(&job, folders, &mut measurement);
+                catch_unwind(AssertUnwindSafe(measure)).unwrap_or_else(|panic| {
+                    let text = panic.downcast_ref::<String>().map(String::as_str);
+                    let log = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+                    Ok(Err(Stop::subject(Stage::Instrument, Reason::InternalError, log)))
+                })?
             }
         };
         match ended {

@@ -1,112 +1,138 @@
-//! Measures what a study lacks, several subjects at a time.
+//! Harvests a study, and has each subject that it lacks measured as soon as it is fetched.
 
-use std::sync::Mutex;
+use std::collections::{HashMap, hash_map};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
 use adequacy_engine::{Progress, Slots};
-use adequacy_model::{CorpusLock, Measurement, Settings, Store, StoreError, Study, Subject, Suite};
+use adequacy_harvest::{Event as Harvest, Retry, harvest};
+use adequacy_model::{Ecosystem, Executor, Measurement, Outcome, Store, Study, Subject};
+use futures_util::future::{AbortHandle, Abortable};
 
-use crate::machine::Request;
-use crate::{Error, Machine};
-
-/// One subject and suite of a study.
-pub struct Task<'a> {
-    pub subject: &'a Subject,
-    pub suite: Suite,
-    settings: Settings,
-}
+use crate::toolchains::Instrument;
+use crate::{Error, Ledger, Machine, Task, local, slurm};
 
 pub enum Event<'a> {
-    Planned { missing: usize, kept: usize },
-    Advanced(&'a Task<'a>, Progress),
-    Ended(&'a Task<'a>, Result<&'a Measurement, &'a Error>),
+    Harvest(Harvest<'a>),
+    /// One more is to be measured.
+    Queued,
+    /// The harvest has ended.
+    Planned {
+        missing: usize,
+        kept: usize,
+    },
+    Notice(&'a str),
+    Advanced(&'a Task, Progress),
+    /// It met a fault of the machine, and will be tried again.
+    Postponed(&'a Task, &'a Error),
+    Ended(&'a Task, Result<&'a Measurement, &'a Error>),
 }
 
-impl<'a> Task<'a> {
-    pub fn all(study: &'a Study, lock: &'a CorpusLock) -> impl Iterator<Item = Self> {
-        lock.subjects.iter().flat_map(|subject| {
-            study.suites.iter().map(|&suite| Self {
-                subject,
-                suite,
-                settings: study.settings(subject),
-            })
-        })
-    }
-
-    /// The stored measurement, if it is of these sources and settings, whatever tools made it.
-    pub fn stored(&self, store: &Store) -> Result<Option<Measurement>, StoreError> {
-        let snapshot = self.subject.snapshot.as_deref().unwrap_or_default();
-        let found = Measurement::load(&store.measurement(&self.subject.key(), self.suite))?;
-        let current = found.filter(|Measurement { provenance, .. }| {
-            provenance.snapshot == snapshot && provenance.settings == self.settings
-        });
-        Ok(current.map(|found| Measurement { project: self.subject.project.clone(), ..found }))
-    }
-
-    fn run(
-        &self,
-        machine: &Machine,
-        store: &Store,
-        slots: &Slots,
-        observe: &Observer,
-    ) -> Result<Measurement, Error> {
-        let Self { subject: Subject { project, ecosystem, snapshot, .. }, suite, settings } = self;
-        let request = Request {
-            project,
-            ecosystem: *ecosystem,
-            snapshot,
-            cache: &machine.cache,
-            suite: *suite,
-            settings,
-            store: Some(store),
-        };
-        let measurement = machine
-            .measure(&request, slots, &|progress| observe(Event::Advanced(self, progress)))?;
-        measurement.save(&store.measurement(&self.subject.key(), self.suite))?;
-        Ok(measurement)
-    }
+/// What the parts of a running study share.
+#[derive(Clone, Copy)]
+pub(crate) struct Run<'a> {
+    pub machine: &'a Machine,
+    pub study: &'a Study,
+    pub store: &'a Store,
+    pub observe: &'a (dyn Fn(Event) + Sync),
 }
 
-type Observer<'a> = dyn Fn(Event) + Sync + 'a;
+/// The tasks that a fault of the machine has left undone.
+pub(crate) type Faults = Vec<(Task, Error)>;
 
-/// A fault of the machine is tried once more. If it stays, the other subjects still go on.
-pub fn measure_missing(
+/// The caller holds the study. After a fault, all that can still be measured is.
+pub fn run_study(
     machine: &Machine,
     study: &Study,
-    lock: &CorpusLock,
     store: &Store,
-    observe: &Observer,
+    retry: &Retry,
+    observe: &(dyn Fn(Event) + Sync),
 ) -> Result<(), Error> {
-    let (mut missing, mut kept) = (Vec::new(), 0);
-    for task in Task::all(study, lock) {
-        let wanted =
-            machine.provenance(task.subject.ecosystem, &task.subject.snapshot, &task.settings)?;
-        match task.stored(store)? {
-            Some(found) if found.provenance == wanted => kept += 1,
-            _ => missing.push(task),
+    let run = Run { machine, study, store, observe };
+    let ((ready, subjects), (missing, tasks)) = (channel(), channel());
+    let (harvest_handle, abortion) = AbortHandle::new_pair();
+    thread::scope(|scope| {
+        let harvester = scope.spawn(move || {
+            let pass_on = |event: Harvest| match event {
+                Harvest::Ready(subject) => _ = ready.send(subject.clone()),
+                other => observe(Event::Harvest(other)),
+            };
+            let harvest = harvest(study, store, &machine.cache, retry, &pass_on);
+            block_on(async {
+                Abortable::new(harvest, abortion).await.map_or(Ok(()), |it| it.map(drop))
+            })
+        });
+        let planner = scope.spawn(move || run.plan(subjects, retry, missing));
+        let executed = match study.run.executor {
+            Executor::Local => Ok(local::execute(run, tasks)),
+            Executor::Slurm => slurm::execute(run, tasks),
+        };
+        harvest_handle.abort();
+        let mut faults = executed?;
+        harvester.join().expect("the harvest does not panic")?;
+        faults.extend(planner.join().expect("the planning does not panic"));
+        let count = faults.len();
+        faults.pop().map_or(Ok(()), |(task, cause)| {
+            Err(Error::Unfinished { count, project: task.subject.project, cause: cause.into() })
+        })
+    })
+}
+
+pub fn block_on<T>(
+    work: impl Future<Output = Result<T, adequacy_harvest::Error>>,
+) -> Result<T, Error> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    Ok(runtime.block_on(work)?)
+}
+
+impl Run<'_> {
+    /// Sends on the tasks that need an executor.
+    fn plan(self, subjects: Receiver<Subject>, retry: &Retry, executor: Sender<Task>) -> Faults {
+        let (mut instruments, mut faults) = (HashMap::new(), Faults::new());
+        let (mut missing, mut kept) = (0, 0);
+        for task in subjects.iter().flat_map(|it| Vec::from_iter(Task::of(self.study, &it))) {
+            let done = self.is_done(&task, &mut instruments, retry);
+            if matches!(done, Ok(true)) {
+                kept += 1;
+                continue;
+            }
+            missing += 1;
+            (self.observe)(Event::Queued);
+            if done.is_ok() && task.subject.snapshot.is_ok() {
+                _ = executor.send(task);
+                continue;
+            }
+            // With no sources there is only the failure to store, which needs no processor.
+            let ended =
+                done.and_then(|_| task.perform(self.machine, self.store, &Slots::new(0), &|_| ()));
+            (self.observe)(Event::Ended(&task, ended.as_ref()));
+            faults.extend(ended.err().map(|fault| (task, fault)));
+        }
+        if missing + kept > 0 {
+            (self.observe)(Event::Planned { missing, kept });
+        }
+        faults
+    }
+
+    /// A failure that is to be tried again is removed, so that the wish outlasts an interruption.
+    fn is_done(
+        self,
+        task: &Task,
+        instruments: &mut HashMap<Ecosystem, Instrument>,
+        retry: &Retry,
+    ) -> Result<bool, Error> {
+        let Subject { ecosystem, ref snapshot, .. } = task.subject;
+        if let (Ok(_), hash_map::Entry::Vacant(unknown)) = (snapshot, instruments.entry(ecosystem))
+        {
+            let instrument = self.machine.toolchains.instrument(ecosystem)?;
+            Ledger::of(self.store).note(ecosystem, &instrument)?;
+            unknown.insert(instrument);
+        }
+        match task.done(self.store, instruments.get(&ecosystem))?.map(|head| head.outcome) {
+            Some(Outcome::Failed(failure)) if retry(&failure) => {
+                Ok(fs_err::remove_file(task.file(self.store)).map(|()| false)?)
+            }
+            found => Ok(found.is_some()),
         }
     }
-    observe(Event::Planned { missing: missing.len(), kept });
-
-    let (queue, faults, slots) =
-        (Mutex::new(missing.iter()), Mutex::new(Vec::new()), Slots::default());
-    let next = || queue.lock().unwrap().next();
-    let drain = || {
-        while let Some(task) = next() {
-            let attempt = || task.run(machine, store, &slots, observe);
-            let result = attempt().or_else(|_| attempt());
-            observe(Event::Ended(task, result.as_ref()));
-            faults.lock().unwrap().extend(result.err().map(|fault| (task, fault)));
-        }
-        slots.add(1);
-    };
-    let threads = machine.jobs.min(missing.len());
-    slots.add(machine.jobs - threads);
-    thread::scope(|scope| (0..threads).for_each(|_| _ = scope.spawn(drain)));
-
-    let mut faults = faults.into_inner().unwrap();
-    let count = faults.len();
-    faults.pop().map_or(Ok(()), |(task, cause)| {
-        Err(Error::Unfinished { count, project: task.subject.project.clone(), cause: cause.into() })
-    })
 }

@@ -1,26 +1,62 @@
 //! Each ecosystem's toolchain, looked for only when a subject needs it, and its instrument.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::sync::OnceLock;
 
 use adequacy_engine::{Folders, Job, Stop};
 use adequacy_model::{Ecosystem, Measurement};
+use adequacy_sandbox::{Image, Plan};
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
+
+/// The argument on which the program must call [`describe`].
+pub const SUBCOMMAND: &str = "toolchains";
+
+/// The part of a measurement's provenance that the machine decides.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Instrument {
+    pub revision: u32,
+    pub tools: BTreeMap<String, String>,
+}
 
 #[derive(Default)]
 pub(crate) struct Toolchains {
     cargo: OnceLock<adequacy_cargo::Toolchain>,
     maven: OnceLock<adequacy_maven::Toolchain>,
+    image: Option<(String, Installed)>,
+}
+
+/// What this program finds when it runs in an image.
+#[derive(Serialize, Deserialize)]
+struct Installed {
+    cargo: Result<adequacy_cargo::Toolchain, String>,
+    maven: Result<adequacy_maven::Toolchain, String>,
+}
+
+/// Tells the controller outside what is installed here.
+pub fn describe() -> io::Result<()> {
+    let cargo = adequacy_cargo::Toolchain::find().map_err(|error| error.to_string());
+    let maven = adequacy_maven::Toolchain::find().map_err(|error| error.to_string());
+    Ok(serde_json::to_writer(io::stdout(), &Installed { cargo, maven })?)
 }
 
 impl Toolchains {
-    /// The instrument's revision, and the versions of the tools.
-    pub fn identity(&self, ecosystem: Ecosystem) -> Result<(u32, BTreeMap<String, String>), Error> {
-        Ok(match ecosystem {
+    pub fn in_image(image: &Image) -> Result<Self, Error> {
+        let output = image.command(&Plan::default())?.arg(SUBCOMMAND).output()?;
+        let complaint = |_| Error::ImageToolchain(String::from_utf8_lossy(&output.stderr).into());
+        let installed = serde_json::from_slice(&output.stdout).map_err(complaint)?;
+        Ok(Self { image: Some((image.digest.clone(), installed)), ..Self::default() })
+    }
+
+    pub fn instrument(&self, ecosystem: Ecosystem) -> Result<Instrument, Error> {
+        let (revision, mut tools) = match ecosystem {
             Ecosystem::Cargo => (adequacy_cargo::REVISION, self.cargo()?.versions.clone()),
             Ecosystem::Maven => (adequacy_maven::REVISION, self.maven()?.versions.clone()),
-        })
+        };
+        tools.extend(self.image.iter().map(|(digest, _)| ("image".to_owned(), digest.clone())));
+        Ok(Instrument { revision, tools })
     }
 
     pub fn measure(
@@ -36,17 +72,24 @@ impl Toolchains {
     }
 
     fn cargo(&self) -> Result<&adequacy_cargo::Toolchain, Error> {
-        found(&self.cargo, adequacy_cargo::Toolchain::find)
+        let in_image = self.image.as_ref().map(|(_, installed)| &installed.cargo);
+        found(in_image, &self.cargo, adequacy_cargo::Toolchain::find)
     }
 
     fn maven(&self) -> Result<&adequacy_maven::Toolchain, Error> {
-        found(&self.maven, adequacy_maven::Toolchain::find)
+        let in_image = self.image.as_ref().map(|(_, installed)| &installed.maven);
+        found(in_image, &self.maven, adequacy_maven::Toolchain::find)
     }
 }
 
-fn found<T, E: Into<Error>>(kept: &OnceLock<T>, find: fn() -> Result<T, E>) -> Result<&T, Error> {
-    match kept.get() {
-        Some(toolchain) => Ok(toolchain),
-        None => find().map(|toolchain| kept.get_or_init(|| toolchain)).map_err(Into::into),
+fn found<'a, T, E: Into<Error>>(
+    in_image: Option<&'a Result<T, String>>,
+    kept: &'a OnceLock<T>,
+    find: fn() -> Result<T, E>,
+) -> Result<&'a T, Error> {
+    match (in_image, kept.get()) {
+        (Some(found), _) => found.as_ref().map_err(|why| Error::ImageToolchain(why.clone())),
+        (None, Some(toolchain)) => Ok(toolchain),
+        (None, None) => find().map(|toolchain| kept.get_or_init(|| toolchain)).map_err(Into::into),
     }
 }

@@ -1,11 +1,16 @@
-//! The folder in the cache where this process builds and tests.
+//! The folder where this process builds and tests.
 
-use std::io;
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
+use std::{env, io};
 
+use adequacy_harvest::Cache;
+use adequacy_model::open_lock;
 use adequacy_sandbox::clear_folder;
 use fs_err::File;
+use rustix::process::{WaitOptions, wait};
 use tempfile::TempDir;
+
+use crate::Error;
 
 const LOCK: &str = "lock";
 
@@ -18,12 +23,12 @@ pub(crate) struct WorkFolder {
 impl WorkFolder {
     /// Also removes the folders that killed processes have left.
     pub fn new(cache: &Path) -> io::Result<Self> {
-        let all = cache.join("work");
+        let all = parent(cache)?;
         fs_err::create_dir_all(&all)?;
-        let _alone = lock(&cache.join("work.lock"))?;
+        let _alone = lock(&all.with_extension(LOCK))?;
         for entry in fs_err::read_dir(&all)? {
             let folder = entry?.path();
-            if File::create(folder.join(LOCK)).is_ok_and(|lock| lock.file().try_lock().is_ok()) {
+            if open_lock(&folder.join(LOCK)).is_ok_and(|lock| lock.file().try_lock().is_ok()) {
                 // What cannot be removed does no harm.
                 let _ = clear_folder(&folder).and_then(|()| fs_err::remove_dir(&folder));
             }
@@ -37,8 +42,20 @@ impl WorkFolder {
     }
 }
 
+/// Waits for the sandboxes that this process has abandoned, and removes what they worked on.
+pub fn clean_up() -> Result<(), Error> {
+    while wait(WaitOptions::empty()).is_ok() {}
+    Ok(WorkFolder::new(Cache::locate()?.root()).map(drop)?)
+}
+
+/// All that is in it gets removed, so it is never the very folder that the user names.
+fn parent(cache: &Path) -> io::Result<PathBuf> {
+    let named = env::var_os("ADEQUACY_WORK").filter(|folder| !folder.is_empty());
+    named.map_or(Ok(cache.join("work")), |it| path::absolute(Path::new(&it).join("adequacy-work")))
+}
+
 fn lock(path: &Path) -> io::Result<File> {
-    let file = File::create(path)?;
+    let file = open_lock(path)?;
     file.file().lock()?;
     Ok(file)
 }

@@ -1,9 +1,10 @@
 //! The task of measuring one subject, and the ways it can stop short.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
+use std::{fmt, io};
 
 use adequacy_model::{Failure, Reason, Settings, Stage};
 use adequacy_sandbox::Isolation;
@@ -35,11 +36,33 @@ pub struct Progress {
     pub total: usize,
 }
 
+impl Progress {
+    pub fn doing(self) -> &'static str {
+        match self.stage {
+            Stage::Fetch => "fetching subjects",
+            Stage::Dependencies => "fetching dependencies",
+            Stage::Build => "building",
+            Stage::Instrument => "building with probes and mutants",
+            Stage::Tests => "running tests",
+            Stage::Mutate => "trying mutants",
+        }
+    }
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.doing())?;
+        if self.total == 0 { Ok(()) } else { write!(f, " {}/{}", self.done, self.total) }
+    }
+}
+
 pub struct Job<'a> {
     pub settings: &'a Settings,
-    pub isolation: Isolation,
+    pub isolation: &'a Isolation,
     /// Processors to borrow, beyond the one that every job has.
     pub slots: &'a Slots,
+    /// The file in which verdicts outlast a crash, in a study.
+    pub journal: Option<&'a Path>,
     deadline: Mutex<Instant>,
     progress: &'a (dyn Fn(Progress) + Sync),
     seconds: Mutex<BTreeMap<Stage, f64>>,
@@ -49,7 +72,7 @@ impl<'a> Job<'a> {
     /// The subject's time starts now.
     pub fn new(
         settings: &'a Settings,
-        isolation: Isolation,
+        isolation: &'a Isolation,
         slots: &'a Slots,
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Self {
@@ -58,6 +81,7 @@ impl<'a> Job<'a> {
             settings,
             isolation,
             slots,
+            journal: None,
             deadline: deadline.into(),
             progress,
             seconds: Mutex::default(),
@@ -75,6 +99,13 @@ impl<'a> Job<'a> {
         let result = work();
         *self.deadline.lock().unwrap() += started.elapsed();
         result
+    }
+
+    /// Books time that an interrupted run spent on a stage, as if this one had.
+    pub(crate) fn charge(&self, stage: Stage, spent: Duration) {
+        let mut deadline = self.deadline.lock().unwrap();
+        *deadline = deadline.checked_sub(spent).unwrap_or_else(Instant::now);
+        *self.seconds.lock().unwrap().entry(stage).or_default() += spent.as_secs_f64();
     }
 
     /// Announces a stage, and books the time of `work` to it.

@@ -6,6 +6,7 @@ mod baseline;
 mod coverage;
 mod flow;
 mod job;
+mod journal;
 mod mutation;
 mod program;
 mod slots;
@@ -14,6 +15,7 @@ mod workshop;
 
 pub use flow::{FlowGraph, Node, NodeId};
 pub use job::{Job, Progress, Stop};
+pub use journal::GRACE;
 pub use program::{
     Budget, Candidate, Program, Routine, Run, Step, Switch, TestCase, Trace, Worker,
 };

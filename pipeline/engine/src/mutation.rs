@@ -1,6 +1,6 @@
 //! Draws the sample of mutants, and gives each its verdict.
 
-use std::iter::repeat;
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use adequacy_model::{Cause, Measurement, Mutant, MutantStatus, Reason, Sample, Stage, Verdict};
@@ -8,8 +8,9 @@ use adequacy_sandbox::Breach;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::baseline::{Baseline, Cost};
+use crate::journal::Journal;
 use crate::slots::{Workers, in_parallel};
-use crate::{Budget, Candidate, Job, Program, Run, Stop, Worker};
+use crate::{Budget, Candidate, Job, Program, Run, Stop, Switch, Worker};
 
 /// Most killers are among the cheapest tests, and a survivor runs each of these twice.
 const SCREENED_TESTS: usize = 32;
@@ -32,8 +33,16 @@ pub(crate) fn run<W: Worker>(
     measurement: &mut Measurement,
 ) -> Result<(), Stop> {
     let sample = sample(&program.mutants, job.settings.seed, job.settings.limits.mutants);
+    let journal = job.journal.map(|path| Journal::open(path, measurement, &sample));
+    let journal = journal.transpose()?.unwrap_or_default();
+    job.charge(Stage::Mutate, journal.spent);
     let verdicts = in_parallel(job, Stage::Mutate, sample.len(), workers, |worker, next| {
-        judge(job, baseline, worker, sample[next])
+        if let Some(verdict) = journal.verdicts.get(&next) {
+            return Ok(Some(verdict.clone()));
+        }
+        let verdict = judge(job, baseline, worker, sample[next])?;
+        verdict.iter().try_for_each(|verdict| journal.record(next, verdict))?;
+        Ok(verdict)
     })?;
     let size = verdicts.iter().filter(|verdict| verdict.status != MutantStatus::Unviable).count();
     let has_switch = |mutant: &&Candidate| mutant.switch.is_some();
@@ -71,10 +80,10 @@ fn sample(mutants: &[Candidate], seed: u64, size: Option<usize>) -> Vec<&Candida
 }
 
 /// There is no verdict if the subject's time runs out first.
-fn judge(
+fn judge<W: Worker>(
     job: &Job,
     baseline: &Baseline,
-    worker: &mut impl Worker,
+    worker: &mut W,
     mutant: &Candidate,
 ) -> Result<Option<Verdict>, Stop> {
     let Some(switch) = mutant.switch else { return Ok(Some(MutantStatus::Unviable.into())) };
@@ -82,21 +91,12 @@ fn judge(
         return Ok(Some(MutantStatus::Uncovered.into()));
     };
     let mut verdict = Verdict::from(MutantStatus::Survived);
-    let (mut screened, mut in_full) = (&tests[..0], tests.clone());
-    if baseline.tests_share_state {
-        // What one test leaves can hide a mutant from the next, so only their own order is sure.
-        in_full.sort_unstable();
-        in_full.dedup();
-        screened = &tests
-            [..if job.settings.mutation.matrix { 0 } else { SCREENED_TESTS.min(tests.len()) }];
-    }
-    for (&test, in_full) in
-        screened.iter().zip(repeat(false)).chain(in_full.iter().zip(repeat(true)))
-    {
+    let matrix = job.settings.mutation.matrix;
+    for (test, attempt) in attempts::<W>(tests, baseline.tests_share_state, matrix) {
         if Instant::now() >= job.deadline() {
             return Ok(None);
         }
-        let attempt = if in_full { Worker::try_mutant } else { Worker::screen };
+
         let (status, cause) = match attempt(worker, test, switch, baseline.costs[test].into())? {
             Run::Passed | Run::Ignored | Run::Flaky => continue,
             Run::Unviable => return Ok(Some(MutantStatus::Unviable.into())),
@@ -114,11 +114,31 @@ fn judge(
             (verdict.status, verdict.cause) = (status, cause);
         }
         verdict.killed_by.push(test);
-        if !job.settings.mutation.matrix {
+        if !matrix {
             break;
         }
     }
     verdict.killed_by.sort_unstable();
 
     Ok(Some(verdict))
+}
+
+type Attempt<W> = fn(&mut W, usize, Switch, Budget) -> Result<Run, Stop>;
+
+/// The runs that decide a mutant, in order. `tests` come cheapest first.
+fn attempts<W: Worker>(
+    tests: &[usize],
+    share_state: bool,
+    matrix: bool,
+) -> Vec<(usize, Attempt<W>)> {
+    let each = |tests: &[usize], attempt: Attempt<W>| {
+        Vec::from_iter(tests.iter().map(|&it| (it, attempt)))
+    };
+    if !share_state {
+        return each(tests, W::try_mutant);
+    }
+    // What one test leaves can hide a mutant from the next, so only their own order is sure.
+    let in_order = Vec::from_iter(BTreeSet::from_iter(tests.iter().copied()));
+    let screened = if matrix { 0 } else { SCREENED_TESTS.min(tests.len()) };
+    [each(&tests[..screened], W::screen), each(&in_order, W::try_mutant)].concat()
 }

@@ -1,17 +1,20 @@
 //! Shares processors among subjects, so that the last long one gets all that have fallen idle.
 
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Condvar, Mutex};
 use std::thread;
 
 use adequacy_model::Stage;
 
 use crate::{Job, Stop};
 
-/// A count of idle processors.
-#[derive(Debug, Default)]
-pub struct Slots(AtomicUsize);
+#[derive(Debug)]
+pub struct Slots {
+    /// Below zero while a subject waits to start, so that no running one takes its processor.
+    idle: Mutex<isize>,
+    returned: Condvar,
+}
 
 /// Processors that go back when this is dropped.
 pub struct Loan<'a> {
@@ -20,20 +23,31 @@ pub struct Loan<'a> {
 }
 
 impl Slots {
-    pub fn add(&self, count: usize) {
-        self.0.fetch_add(count, Relaxed);
+    pub fn new(idle: usize) -> Self {
+        Self { idle: Mutex::new(idle.try_into().unwrap_or(isize::MAX)), returned: Condvar::new() }
+    }
+
+    /// Waits for one processor. Only one thread at a time may do so.
+    pub fn wait(&self) -> Loan<'_> {
+        let mut idle = self.idle.lock().unwrap();
+        *idle -= 1;
+        drop(self.returned.wait_while(idle, |idle| *idle < 0));
+        Loan { slots: self, count: 1 }
     }
 
     /// Takes as many as are idle, up to `most`.
     pub fn borrow(&self, most: usize) -> Loan<'_> {
-        let taken = self.0.fetch_update(Relaxed, Relaxed, |idle| Some(idle.saturating_sub(most)));
-        Loan { slots: self, count: taken.unwrap_or(0).min(most) }
+        let mut idle = self.idle.lock().unwrap();
+        let count = usize::try_from(*idle).unwrap_or(0).min(most);
+        *idle -= count as isize;
+        Loan { slots: self, count }
     }
 }
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        self.slots.add(self.count);
+        *self.slots.idle.lock().unwrap() += self.count as isize;
+        self.slots.returned.notify_one();
     }
 }
 

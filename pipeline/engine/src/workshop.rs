@@ -12,6 +12,8 @@ use crate::{Job, Stop};
 /// Where all of it appears inside a sandbox, the same for every subject and worker.
 const INSIDE: &str = "/adequacy";
 
+const DISK_FULL: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
+
 /// Where one subject's files are.
 #[derive(Clone, Copy)]
 pub struct Folders<'a> {
@@ -143,8 +145,11 @@ impl<'a> Workshop<'a> {
         let finished = sandbox.run(command, self.job.deadline())?;
         match finished.end {
             End::Stopped(breach) => Err(Stop::subject(stage, breach.into(), &finished.output)),
-            _ if !finished.succeeded() && finished.output.contains("No space left on device") => {
-                Err(io::Error::from(io::ErrorKind::StorageFull).into())
+            _ if !finished.succeeded()
+                && DISK_FULL.iter().any(|it| finished.output.contains(it)) =>
+            {
+                let cause = "the work folder's disk is full, or your quota on it";
+                Err(io::Error::new(io::ErrorKind::StorageFull, cause).into())
             }
             _ => Ok(finished),
         }

@@ -3,7 +3,7 @@
 use std::path::{self, Path, PathBuf};
 use std::{env, io};
 
-use adequacy_model::Checksum;
+use adequacy_model::{Checksum, open_lock};
 use etcetera::BaseStrategy;
 use fs_err::os::unix::fs::OpenOptionsExt;
 use fs_err::{File, OpenOptions};
@@ -47,9 +47,22 @@ impl Cache {
 
     /// An empty folder in which to make a snapshot, removed unless it is published.
     pub(crate) fn draft(&self) -> io::Result<TempDir> {
-        let snapshots = self.root.join("snapshots");
-        fs_err::create_dir_all(&snapshots)?;
-        TempDir::with_prefix_in("draft-", snapshots)
+        let drafts = self.root.join("drafts");
+        fs_err::create_dir_all(self.root.join("snapshots"))?;
+        fs_err::create_dir_all(&drafts)?;
+        TempDir::new_in(drafts)
+    }
+
+    /// Keeps the drafts of this process safe while it is held, and first removes those of killed
+    /// processes, if no other is drafting.
+    pub(crate) fn begin_drafting(&self) -> io::Result<File> {
+        fs_err::create_dir_all(&self.root)?;
+        let lock = open_lock(&self.root.join("drafts.lock"))?;
+        if lock.file().try_lock().is_ok() {
+            // What cannot be removed does no harm.
+            _ = fs_err::remove_dir_all(self.root.join("drafts"));
+        }
+        lock.file().lock_shared().map(|()| lock)
     }
 
     pub(crate) fn publish(&self, draft: TempDir, hash: &str) -> io::Result<()> {

@@ -11,13 +11,14 @@ use crate::maven::{Unfetched, snapshot_hash};
 use crate::origins::Origins;
 use crate::repository::repository;
 use crate::roster::Entry;
-use crate::{Cache, Error, Snapshot, allowance};
+use crate::{Cache, Error, Retry, Snapshot, allowance};
 
 pub struct Fetcher<'a> {
     pub study: &'a Study,
     pub store: &'a Store,
     pub cache: &'a Cache,
     pub origins: &'a Origins<'a>,
+    pub retry: &'a Retry<'a>,
     /// The subjects of the earlier lock, by key.
     pub earlier: &'a HashMap<String, &'a Subject>,
 }
@@ -32,12 +33,17 @@ impl Fetcher<'_> {
         let snapshot = match (earlier.map(|earlier| &earlier.snapshot), &mut pin) {
             // A folder may have been mended. What is pinned never changes, so its failure stands.
             (_, Pin::Path(path)) => self.folder(path).await?,
-            (Some(Err(failure)), _) => Err(failure.clone()),
+            (Some(Err(failure)), _) if !(self.retry)(failure) => Err(failure.clone()),
             (Some(Ok(hash)), Pin::Git(_)) if self.cache.holds(hash) => Ok(hash.clone()),
             (_, Pin::Git(revision)) => self.revision(&corpus, revision).await?,
             (_, Pin::Crate(release)) => self.release(release).await?,
             (_, Pin::Maven(release)) => self.maven_release(release).await?,
         };
+        // Reading thousands of manifests again would take seconds.
+        if let Some(same) = earlier.filter(|earlier| earlier.snapshot == snapshot) {
+            let (ecosystem, repository) = (same.ecosystem, same.repository.clone());
+            return Ok(Subject { project, corpus, ecosystem, repository, snapshot, pin });
+        }
         let sources = snapshot.as_ref().ok().map(|hash| self.cache.snapshot(hash));
         if let (Pin::Git(_), Some(folder)) = (&pin, &sources) {
             ecosystem = crate::ecosystem(folder);

@@ -3,7 +3,7 @@
 mod allowance;
 mod archive;
 mod cache;
-mod checkpoint;
+
 mod download;
 mod ecosystem;
 mod error;
@@ -31,7 +31,7 @@ use cargo_config2::Config;
 use futures_util::{StreamExt, stream};
 
 pub use cache::Cache;
-use checkpoint::Checkpoint;
+
 pub use ecosystem::ecosystem;
 pub use error::Error;
 use fetcher::Fetcher;
@@ -39,10 +39,10 @@ pub use maven::{MavenSettings, Pom, global_maven_settings, maven_home, read_xml}
 pub use origins::Origins;
 use roster::{Entry, Roster};
 pub use table::{harvest_table, stored_table};
-use tally::{Tally, honour_earlier_count};
+use tally::Tally;
 
 const SUBJECTS_AT_ONCE: usize = 16;
-const CHECKPOINT_EVERY: Duration = Duration::from_secs(10);
+const SAVE_EVERY: Duration = Duration::from_secs(10);
 
 /// The hash of a subject's sources, or why the subject has none.
 pub type Snapshot = Result<String, Failure>;
@@ -65,7 +65,11 @@ pub enum Event<'a> {
 /// Downloads stand still while it runs, so it should pass long work to another thread.
 pub type Observer<'a> = dyn Fn(Event) + Sync + 'a;
 
+/// Chooses the failures of an earlier run that get another try.
+pub type Retry<'a> = dyn Fn(&Failure) -> bool + Sync + 'a;
+
 /// Snapshots every subject and writes `corpus.lock`, keeping the pins that it already holds.
+/// After a fault of the machine, the lock has the subjects that could be fetched.
 ///
 /// Crates come from where Cargo, run in the current folder, would get them, and artifacts from
 /// where Maven would.
@@ -73,14 +77,15 @@ pub async fn harvest(
     study: &Study,
     store: &Store,
     cache: &Cache,
+    retry: &Retry<'_>,
     observe: &Observer<'_>,
 ) -> Result<CorpusLock, Error> {
     let cargo = Config::load().map_err(|error| Error::cargo_settings(&error))?;
     let needs_maven = study.corpora.iter().any(|corpus| matches!(corpus.source, Source::Maven(_)));
     let maven = if needs_maven { MavenSettings::load(None)? } else { MavenSettings::default() };
     let token = env::var("GITHUB_TOKEN").ok();
-    harvest_with(&Origins::new(&cargo, &maven, token.as_deref()), study, store, cache, observe)
-        .await
+    let origins = Origins::new(&cargo, &maven, token.as_deref());
+    harvest_with(&origins, study, store, cache, retry, observe).await
 }
 
 /// [`harvest`], with the given settings.
@@ -89,59 +94,64 @@ pub async fn harvest_with(
     study: &Study,
     store: &Store,
     cache: &Cache,
+    retry: &Retry<'_>,
     observe: &Observer<'_>,
 ) -> Result<CorpusLock, Error> {
-    let mut earlier = CorpusLock::load(&store.lock())?.unwrap_or_default();
-    let mut checkpoint = Checkpoint::open(store)?;
-    checkpoint.complete(&mut earlier);
-    let Roster { mut entries, newest, searches } =
-        Roster::of(study, &earlier, origins, &mut checkpoint, observe).await?;
-    let mut duplicates = honour_earlier_count(&mut entries, &earlier);
+    let earlier = CorpusLock::load(&store.lock())?.unwrap_or_default();
+    let roster = Roster::of(study, store, &earlier, origins, observe).await?;
+    let (mut tally, entries) = Tally::new(roster, &earlier);
 
+    let mut on_disk = None;
+    let mut save = |tally: &Tally| {
+        let lock = tally.lock();
+        if lock != *on_disk.as_ref().unwrap_or(&earlier) {
+            lock.save(&store.lock())?;
+        }
+        on_disk = Some(lock);
+        Ok(())
+    };
+    if tally.awaits_new_subjects() {
+        save(&tally)?;
+    }
     let known = earlier.subjects.iter().chain(&earlier.duplicates).rev();
-    let earlier: &HashMap<_, _> = &known.map(|subject| (subject.key(), subject)).collect();
-    let fetcher = Fetcher { study, store, cache, origins, earlier };
-    let tally = fetch_all(&fetcher, entries, &mut checkpoint, observe).await?;
-
-    duplicates.extend(tally.duplicates);
-    duplicates.sort_by_cached_key(Subject::key);
-    let lock = CorpusLock { duplicates, searches, ..CorpusLock::new(tally.subjects, newest) };
-    lock.save(&store.lock())?;
-    checkpoint.discard()?;
-    Ok(lock)
+    let known: &HashMap<_, _> = &known.map(|subject| (subject.key(), subject)).collect();
+    let fetcher = Fetcher { study, store, cache, origins, retry, earlier: known };
+    let fetched = fetch_all(&fetcher, entries, &mut tally, &mut save, observe).await;
+    // A fault in fetching says more than a second one in saving would.
+    fetched.and(save(&tally))?;
+    Ok(on_disk.expect("it has just been saved"))
 }
 
 /// It goes on past a fault, until so many come in a row that the network must be down.
 async fn fetch_all(
     fetcher: &Fetcher<'_>,
     entries: Vec<Entry>,
-    checkpoint: &mut Checkpoint,
+    tally: &mut Tally,
+    save: &mut impl FnMut(&Tally) -> Result<(), Error>,
     observe: &Observer<'_>,
-) -> Result<Tally, Error> {
+) -> Result<(), Error> {
+    let _drafting = fetcher.cache.begin_drafting()?;
     let (total, faults_in_a_row) = (entries.len(), Cell::new(0));
     let mut fetches = stream::iter(entries.into_iter().enumerate())
         .take_while(|_| ready(faults_in_a_row.get() < SUBJECTS_AT_ONCE))
         .map(|(place, entry)| async move { (place, fetcher.subject(entry).await) })
-        .buffer_unordered(SUBJECTS_AT_ONCE);
-    let (mut tally, mut fault, mut saved) = (Tally::default(), None, Instant::now());
-    while let Some((place, fetched)) = fetches.next().await {
-        let kept = fetched.and_then(|subject| {
-            if !fetcher.earlier.contains_key(&subject.key()) {
-                checkpoint.keep(&subject);
+        .buffer_unordered(SUBJECTS_AT_ONCE)
+        .enumerate();
+    let (mut ended, mut saved) = (Ok(()), Instant::now());
+    while let Some((before, (place, fetched))) = fetches.next().await {
+        faults_in_a_row.update(|faults| if fetched.is_ok() { 0 } else { faults + 1 });
+        match fetched {
+            Ok(subject) => tally.add(place, Some(subject), observe),
+            Err(fault) => {
+                tally.add(place, None, observe);
+                ended = ended.and(Err(fault));
             }
-            tally.add(place, subject, observe);
-            observe(Event::Fetched { done: tally.done(), total });
-            if saved.elapsed() > CHECKPOINT_EVERY {
-                saved = Instant::now();
-                checkpoint.save()?;
-            }
-            Ok(())
-        });
-        faults_in_a_row.update(|faults| if kept.is_ok() { 0 } else { faults + 1 });
-        fault = fault.or(kept.err());
+        }
+        observe(Event::Fetched { done: before + 1, total });
+        if saved.elapsed() > SAVE_EVERY {
+            save(tally)?;
+            saved = Instant::now();
+        }
     }
-    let Some(fault) = fault else { return Ok(tally) };
-    // The first fault says more than a second one here would.
-    _ = checkpoint.save();
-    Err(fault)
+    ended
 }

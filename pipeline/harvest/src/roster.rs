@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use adequacy_model::{
     Coordinates, CorpusLock, CrateSpec, Ecosystem, Findings, Found, MavenRelease, Pin, Release,
-    Revision, Source, Study,
+    Revision, Source, Store, Study,
 };
 use futures_util::{StreamExt, TryStreamExt, stream};
 use semver::Version;
 
-use crate::checkpoint::Checkpoint;
 use crate::maven::Releases;
 use crate::registry::Listing;
 use crate::{Error, Observer, Origins, SUBJECTS_AT_ONCE, ecosystem, github, lockfile};
@@ -46,9 +45,9 @@ struct Entries {
 impl Roster {
     pub async fn of(
         study: &Study,
+        store: &Store,
         earlier: &CorpusLock,
         origins: &Origins<'_>,
-        checkpoint: &mut Checkpoint,
         observe: &Observer<'_>,
     ) -> Result<Self, Error> {
         let mut entries = Entries::default();
@@ -117,7 +116,10 @@ impl Roster {
                     let downloader = origins.downloader().await?;
                     let found = github::search(corpus, search, downloader, token, observe).await?;
                     let findings = Findings { search: search.clone(), found };
-                    checkpoint.keep_findings(&findings)?;
+                    // A search can take an hour, which a fault in the next must not cost.
+                    let mut lock = CorpusLock::load(&store.lock())?.unwrap_or_default();
+                    lock.searches.push(findings.clone());
+                    lock.save(&store.lock())?;
                     findings
                 }
             };

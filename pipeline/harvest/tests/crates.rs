@@ -114,6 +114,7 @@ impl Machine {
             &study,
             &store,
             &cache,
+            &|_| false,
             &note,
         )
         .await

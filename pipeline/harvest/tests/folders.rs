@@ -44,7 +44,7 @@ impl Fixture {
     async fn harvest(&self, paths: &str) -> Result<CorpusLock, Error> {
         self.write("study.toml", &format!("name = 's'\n[[corpus]]\nname = 'c'\npaths = {paths}"));
         let study = Study::load(&self.project.join("study.toml")).unwrap();
-        harvest(&study, &Store::new(&self.project, "s"), &self.cache, &|_| ()).await
+        harvest(&study, &Store::new(&self.project, "s"), &self.cache, &|_| false, &|_| ()).await
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use adequacy_model::{Checksum, Limits};
-use adequacy_sandbox::{Access, Command, Plan};
+use adequacy_sandbox::{Access, Command, Plan, copy};
 use fs_err::File;
 use include_dir::{Dir, DirEntry, include_dir};
 
@@ -80,5 +80,8 @@ fn build(workshop: &Workshop, home: &Path) -> io::Result<()> {
         return Err(io::Error::other(format!("Maven cannot build the Java harness:\n{errors}")));
     }
     fs_err::rename(sources.join("extension"), project.host.join("target/extension"))?;
-    fs_err::rename(project.host.join("target"), home)
+    // The work folder may be on another disk than the cache.
+    let draft = tempfile::tempdir_in(&workshop.harnesses.host)?;
+    copy(&project.host.join("target"), &draft.path().join("target"))?;
+    fs_err::rename(draft.path().join("target"), home)
 }

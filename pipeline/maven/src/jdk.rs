@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// Folders below the user's home, each of whose entries may be a JDK or a conda environment.
 const USER_FOLDERS: &[&str] = &[
@@ -18,7 +18,7 @@ const USER_FOLDERS: &[&str] = &[
 
 pub(crate) type Environment = std::collections::BTreeMap<OsString, OsString>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Jdk {
     /// With no symlink in it.
     pub home: PathBuf,

@@ -6,13 +6,14 @@ use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use adequacy_harvest::{global_maven_settings, maven_home};
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use crate::jdk::{Environment, Jdk, entries};
 
 const SYSTEM_JDK_FOLDERS: &[&str] = &["/usr/lib/jvm", "/usr/lib64/jvm", "/usr/java", "/opt/java"];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Toolchain {
     /// With no symlink in it.
     pub maven_home: PathBuf,

@@ -12,6 +12,8 @@ use crate::{Jdk, Toolchain};
 
 const TRUST_STORE: &str = "-Djavax.net.ssl.trustStore=";
 
+const SYSTEM_TRUST_STORES: [&str; 2] = ["/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts"];
+
 pub struct Workshop<'a> {
     common: adequacy_engine::Workshop<'a>,
     pub toolchain: &'a Toolchain,
@@ -29,7 +31,9 @@ pub struct Workshop<'a> {
 impl<'a> Workshop<'a> {
     pub fn new(job: &'a Job<'a>, toolchain: &'a Toolchain, folders: Folders) -> io::Result<Self> {
         let mut common = adequacy_engine::Workshop::new(job, folders.work)?;
-        let global = toolchain.global_settings();
+        // The paths of an image's toolchain mean nothing on the machine.
+        let installed = job.isolation.image().is_none().then_some(toolchain);
+        let global = installed.and_then(Toolchain::global_settings);
         let user_settings = MavenSettings::load(global.as_deref()).map_err(io::Error::other)?;
         let settings = common.own_folder("settings")?;
         let file = settings.host.join("settings.xml");
@@ -37,8 +41,9 @@ impl<'a> Workshop<'a> {
 
         let shared = |name| common.shared_folder(folders.cache.join("maven").join(name), name);
         let (shared_repository, harnesses) = (shared("downloads")?, shared("harness")?);
-        common.expose(toolchain.paths().into_iter().chain(user_settings.local_folders()));
-        let trust_store = trust_store(toolchain);
+        common.expose(installed.into_iter().flat_map(Toolchain::paths));
+        common.expose(user_settings.local_folders());
+        let trust_store = trust_store(installed);
         common.expose(trust_store.clone());
         common.readable.extend([&settings, &shared_repository, &harnesses].map(Place::clone));
         // The machine's own settings can hold passwords.
@@ -121,13 +126,17 @@ impl<'a> Deref for Workshop<'a> {
 }
 
 /// The certificates that the user's own `mvn` trusts, which another JDK may lack.
-fn trust_store(toolchain: &Toolchain) -> Option<PathBuf> {
+fn trust_store(installed: Option<&Toolchain>) -> Option<PathBuf> {
     let options = ["MAVEN_OPTS", "JAVA_TOOL_OPTIONS"].into_iter().flat_map(env::var);
     let words = options.filter_map(|line| shlex::split(&line)).flatten();
     let named = words.filter_map(|word| word.strip_prefix(TRUST_STORE).map(PathBuf::from));
-    let own =
-        ["lib", "jre/lib"].map(|lib| toolchain.jdks[0].home.join(lib).join("security/cacerts"));
-    named.chain(own).find_map(|file| file.canonicalize().ok())
+    let own = installed.into_iter().flat_map(|toolchain| {
+        ["lib", "jre/lib"].map(|lib| toolchain.jdks[0].home.join(lib).join("security/cacerts"))
+    });
+    named
+        .chain(own)
+        .chain(SYSTEM_TRUST_STORES.map(PathBuf::from))
+        .find_map(|file| file.canonicalize().ok())
 }
 
 /// A class path.

@@ -15,6 +15,9 @@ pub struct CorpusLock {
     /// The version chosen for each crate that the study names without one, by lower-case name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub newest: BTreeMap<String, Version>,
+    /// The projects that are yet to be fetched, while a harvest runs or after it met a fault.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pending: Vec<String>,
     /// In the order of their keys.
     #[serde(default, rename = "subject")]
     pub subjects: Vec<Subject>,
@@ -52,7 +55,8 @@ impl CorpusLock {
             subject.project = subject.pin.to_string();
         }
         subjects.sort_by_cached_key(Subject::key);
-        Self { format: FORMAT, newest, subjects, duplicates: Vec::new(), searches: Vec::new() }
+        let (pending, duplicates, searches) = Default::default();
+        Self { format: FORMAT, newest, pending, subjects, duplicates, searches }
     }
 
     /// The lock stored at `path`, if there is one.
@@ -67,8 +71,10 @@ impl CorpusLock {
             read => read?,
         };
         let damaged = |cause| LockError::Damaged { path: path.to_owned(), cause: Box::new(cause) };
-        match toml::from_str(&text).map_err(damaged)? {
-            Header { format: FORMAT } => toml::from_str(&text).map(Some).map_err(damaged),
+        let whole = toml::from_str::<Self>(&text);
+        let header = whole.as_ref().map(|lock| Header { format: lock.format });
+        match header.or_else(|_| toml::from_str(&text)).map_err(damaged)? {
+            Header { format: FORMAT } => whole.map(Some).map_err(damaged),
             Header { format } => Err(LockError::Newer { path: path.to_owned(), found: format }),
         }
     }

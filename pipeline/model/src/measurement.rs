@@ -16,6 +16,9 @@ pub struct Measurement {
     pub ecosystem: Ecosystem,
     pub suite: Suite,
     pub outcome: Outcome,
+    pub provenance: Provenance,
+    /// The last field of the [`Head`](crate::Head), which is read without the long ones below.
+    pub seconds: BTreeMap<Stage, f64>,
     /// Absent only when the sources could not be had.
     pub size: Option<Size>,
     pub coverage: Coverage,
@@ -33,8 +36,6 @@ pub struct Measurement {
     /// The version of the JDK that built and tested a Maven subject.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub jdk: Option<String>,
-    pub provenance: Provenance,
-    pub seconds: BTreeMap<Stage, f64>,
 }
 
 impl Measurement {

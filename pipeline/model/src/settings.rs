@@ -25,6 +25,8 @@ vocabulary! {
         #[default]
         Auto,
         Bubblewrap,
+        Podman,
+        Docker,
         None,
     }
 }

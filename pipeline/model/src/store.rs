@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{FORMAT, Measurement, Suite};
 
 /// The folders of one study: `data/NAME` and `reports/NAME`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Store {
     pub data: PathBuf,
     pub reports: PathBuf,
@@ -38,6 +38,11 @@ impl Store {
         self.data.join("measurements").join(format!("{subject}.{suite}.json"))
     }
 
+    /// Holds locks, logs and unfinished work: all that is no part of a study's results.
+    pub fn progress(&self) -> PathBuf {
+        self.data.join("progress")
+    }
+
     /// The dependency versions that a snapshot resolved to.
     pub fn dependencies(&self, snapshot: &str) -> PathBuf {
         self.data.join("dependencies").join(format!("{snapshot}.lock"))
@@ -54,6 +59,11 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
     fs_err::rename(file.into_temp_path(), path)
+}
+
+/// Opens a file to lock, and to append to. NFS grants only the locks that the opening allows.
+pub fn open_lock(path: &Path) -> io::Result<fs_err::File> {
+    fs_err::File::options().read(true).append(true).create(true).open(path)
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -79,8 +89,10 @@ impl Measurement {
             read => read?,
         };
         let damaged = |cause| StoreError::Damaged { path: path.to_owned(), cause };
-        match serde_json::from_slice(&bytes).map_err(damaged)? {
-            Header { format: FORMAT } => serde_json::from_slice(&bytes).map_err(damaged),
+        let whole = serde_json::from_slice::<Self>(&bytes);
+        let header = whole.as_ref().map(|measurement| Header { format: measurement.format });
+        match header.or_else(|_| serde_json::from_slice(&bytes)).map_err(damaged)? {
+            Header { format: FORMAT } => whole.map(Some).map_err(damaged),
             Header { format } => Err(StoreError::Newer { path: path.to_owned(), found: format }),
         }
     }

@@ -2,18 +2,19 @@
 
 mod file;
 mod github;
+mod quantity;
+mod run;
 mod table;
 mod wording;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+pub use run::{Executor, RunSettings, SandboxChoice, SlurmSettings};
 pub use table::{Mapping, PublishedTable, Reported};
 
 use crate::{
-    Coordinates, CrateSpec, Limits, MutationSettings, Revision, SandboxKind, Search, Settings,
-    Subject, Suite,
+    Coordinates, CrateSpec, Limits, MutationSettings, Revision, Search, Settings, Subject, Suite,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,22 +52,6 @@ pub enum Source {
     /// The path of a `Cargo.lock`, as written.
     Lockfile(String),
     Github(Search),
-}
-
-vocabulary! {
-    #[derive(Default)]
-    "kebab-case" Executor {
-        #[default]
-        Local,
-    }
-}
-
-/// Where a study runs. None of it changes a measurement.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table")]
-pub struct RunSettings {
-    pub sandbox: SandboxKind,
-    pub executor: Executor,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -53,7 +53,7 @@ fn every_key_is_read_also_with_a_bom_and_crlf() {
     for text in [FULL.to_owned(), format!("\u{feff}{}", FULL.replace('\n', "\r\n"))] {
         let study = load(&text).unwrap();
         assert_eq!(study.name, "étude 1");
-        assert_eq!(study.run.sandbox, SandboxKind::None);
+        assert_eq!(study.run.sandbox.kind, SandboxKind::None);
         let crates = vec![
             CrateSpec { name: "semver".into(), version: Some(semver::Version::new(1, 0, 27)) },
             CrateSpec { name: "strsim".into(), version: None },
@@ -91,7 +91,7 @@ fn a_subject_gets_the_settings_of_the_study_and_of_its_own_corpus() {
 fn keys_left_out_take_their_defaults() {
     let study = load(SMALLEST).unwrap();
     assert_eq!((study.seed, study.suites), (1, vec![Suite::Organic]));
-    assert_eq!((study.limits, study.run.sandbox), (Limits::default(), SandboxKind::Auto));
+    assert_eq!((study.limits, study.run.sandbox.kind), (Limits::default(), SandboxKind::Auto));
 }
 
 #[test]
@@ -117,15 +117,8 @@ fn a_typo_shows_its_line_and_the_nearest_word() {
 
 #[test]
 fn what_is_not_built_is_told_apart_from_a_typo() {
-    for (right, word, supported) in [
-        ("organic", "random", "`organic`"),
-        ("none", "podman", "`auto`, `bubblewrap`, `none`"),
-        ("none", "docker", "`auto`, `bubblewrap`, `none`"),
-        ("local", "slurm", "`local`"),
-    ] {
-        let expected = format!("does not support `{word}`; here it supports {supported}");
-        assert_rejected(&FULL.replace(right, word), &expected);
-    }
+    let expected = "does not support `grammar`; here it supports `organic`";
+    assert_rejected(&FULL.replace("organic", "grammar"), expected);
     assert_rejected(&FULL.replace("extended", "slurm"), "unknown value `slurm`");
 }
 
@@ -243,4 +236,17 @@ fn the_shipped_searches_are_at_the_papers_scale() {
         let source = Study::load(file.as_ref()).unwrap().corpora.remove(0).source;
         assert!(matches!(source, Source::Github(Search { limit: Some(1700), seed: Some(_), .. })));
     }
+}
+
+#[test]
+fn a_job_asks_for_more_than_its_subjects_limits_unless_told_otherwise() {
+    let on_slurm = |keys: &str| format!("{}[run.slurm]\n{keys}", FULL.replace("local", "slurm"));
+    let job = load(&on_slurm("cpus = 2")).unwrap().run.slurm;
+    assert_eq!((job.time, job.memory), (Duration::from_mins(55), 6 << 30));
+    let job = load(&on_slurm("time = '1 h'\nmemory = '3 GiB'")).unwrap().run.slurm;
+    assert_eq!((job.time, job.memory), (Duration::from_mins(60), 3 << 30));
+
+    assert_rejected(&on_slurm("cpus = 2\nmemory = '3 GiB'"), "needs more than 4.0 GiB");
+    assert_rejected(&on_slurm("throttle = 0"), "expected a whole number, 1 or more");
+    assert_rejected(&on_slurm("time = 30"), "`time` needs an amount above zero and a unit");
 }

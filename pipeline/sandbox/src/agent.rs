@@ -13,6 +13,9 @@ use crate::{Command, Plan};
 /// The argument on which the program must call [`serve`].
 pub const SUBCOMMAND: &str = "sandbox-agent";
 
+/// Where a container has this program.
+pub(crate) const PATH: &str = "/adequacy/agent";
+
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
 #[derive(Serialize, Deserialize)]

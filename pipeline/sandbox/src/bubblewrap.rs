@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use crate::agent::PATH as AGENT;
 use crate::{Access, Plan};
-
-const AGENT: &str = "/adequacy/agent";
 
 /// What compilers and ordinary programs need of the host. None of it is the user's own.
 const SYSTEM: &[&str] = &[

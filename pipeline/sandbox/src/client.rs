@@ -9,101 +9,10 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use adequacy_model::SandboxKind;
 use serde::de::DeserializeOwned;
 
 use crate::agent::{self, Request};
-use crate::{Answer, Command, Finished, Place, Plan, bubblewrap};
-
-/// A way to confine commands that is known to work on this machine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Isolation {
-    Bubblewrap,
-    /// Limits and clean-up alone: commands see all that the user sees.
-    None,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Unavailable {
-    #[error(
-        "there is no sandbox: bubblewrap (`bwrap`) is not installed\n\
-         Install the package `bubblewrap`; `adequacy doctor` prints the command."
-    )]
-    Missing,
-    #[error(
-        "there is no sandbox: bubblewrap is installed, but does not start ({0})\n\
-         It needs unprivileged user namespaces; `adequacy doctor` says how to allow them."
-    )]
-    Refused(io::Error),
-}
-
-impl Isolation {
-    /// Tries out the sandbox that `kind` asks for.
-    pub fn select(kind: SandboxKind) -> Result<Self, Unavailable> {
-        match kind {
-            SandboxKind::None => Ok(Self::None),
-            SandboxKind::Auto | SandboxKind::Bubblewrap => {
-                match Self::Bubblewrap.start(&Plan { memory: u64::MAX, ..Plan::default() }) {
-                    Ok(_) => Ok(Self::Bubblewrap),
-                    Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                        Err(Unavailable::Missing)
-                    }
-                    Err(error) => Err(Unavailable::Refused(error)),
-                }
-            }
-        }
-    }
-
-    /// Gives `host` the name `inside`, if this isolation can rename things.
-    pub fn place(self, host: impl Into<PathBuf>, inside: impl Into<PathBuf>) -> Place {
-        let host = host.into();
-        let inside = match self {
-            Self::Bubblewrap => inside.into(),
-            Self::None => host.clone(),
-        };
-        Place { host, inside }
-    }
-
-    /// Whether two sandboxes can each have their own folder under one name.
-    pub fn has_private_folders(self) -> bool {
-        self != Self::None
-    }
-
-    pub fn start(self, plan: &Plan) -> io::Result<Sandbox> {
-        let program = std::env::current_exe()?;
-        let mut launcher = match self {
-            Self::Bubblewrap => bubblewrap::command(plan, &program),
-            Self::None => process::Command::new(program),
-        };
-        launcher
-            .arg(agent::SUBCOMMAND)
-            .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
-            // Ctrl-C must not reach the agent: it has to clean up once the controller is gone.
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = spawn_for_good(launcher)?;
-        let replies = BufReader::new(child.stdout.take().expect("stdout is piped"));
-        let mut sandbox = Sandbox { child, replies };
-        sandbox.request::<()>(&Request::Start(plan.clone()))?;
-        Ok(sandbox)
-    }
-}
-
-/// A container dies with the thread that started it, so one that lasts starts them all.
-fn spawn_for_good(command: process::Command) -> io::Result<Child> {
-    type Order = (process::Command, Sender<io::Result<Child>>);
-    static PARENT: LazyLock<Sender<Order>> = LazyLock::new(|| {
-        let (sender, orders) = channel::<Order>();
-        thread::spawn(|| orders.into_iter().for_each(|(mut it, reply)| _ = reply.send(it.spawn())));
-        sender
-    });
-    let (reply, spawned) = channel();
-    PARENT.send((command, reply)).map_err(io::Error::other)?;
-    spawned.recv().map_err(io::Error::other)?
-}
+use crate::{Answer, Command, Finished, Plan};
 
 /// A running sandbox. Paths given to it are those that it sees inside.
 pub struct Sandbox {
@@ -112,6 +21,22 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
+    /// `launcher` lacks only the argument that makes this program an agent.
+    pub(crate) fn start(mut launcher: process::Command, plan: &Plan) -> io::Result<Self> {
+        launcher
+            .arg(agent::SUBCOMMAND)
+            // Ctrl-C must not reach the agent: it has to clean up once the controller is gone.
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = spawn_for_good(launcher)?;
+        let replies = BufReader::new(child.stdout.take().expect("stdout is piped"));
+        let mut sandbox = Self { child, replies };
+        sandbox.request::<()>(&Request::Start(plan.clone()))?;
+        Ok(sandbox)
+    }
+
     /// Runs a command to its end, or to `deadline`, and then ends all that it left running.
     pub fn run(&mut self, command: Command, deadline: Instant) -> io::Result<Finished> {
         self.request(&Request::Run(command, deadline.saturating_duration_since(Instant::now())))
@@ -171,4 +96,17 @@ impl Drop for Sandbox {
         // Waiting closes the agent's input, which is its signal to leave.
         let _ = self.child.wait();
     }
+}
+
+/// A container dies with the thread that started it, so one that lasts starts them all.
+fn spawn_for_good(command: process::Command) -> io::Result<Child> {
+    type Order = (process::Command, Sender<io::Result<Child>>);
+    static PARENT: LazyLock<Sender<Order>> = LazyLock::new(|| {
+        let (sender, orders) = channel::<Order>();
+        thread::spawn(|| orders.into_iter().for_each(|(mut it, reply)| _ = reply.send(it.spawn())));
+        sender
+    });
+    let (reply, spawned) = channel();
+    PARENT.send((command, reply)).map_err(io::Error::other)?;
+    spawned.recv().map_err(io::Error::other)?
 }

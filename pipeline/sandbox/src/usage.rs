@@ -58,6 +58,15 @@ pub(crate) fn bytes_in_file_system(mount: &Path) -> u64 {
     })
 }
 
+/// Some file systems count no blocks or no files, and so have no end.
+pub(crate) fn has_room(path: &Path, bytes: u64) -> bool {
+    const FILES: u64 = 256;
+    rustix::fs::statvfs(path).map_or(true, |disk| {
+        (disk.f_blocks == 0 || disk.f_bavail.saturating_mul(disk.f_frsize) >= bytes)
+            && (disk.f_files == 0 || disk.f_favail >= FILES)
+    })
+}
+
 pub(crate) fn bytes_in_folder(folder: &Path) -> u64 {
     let files = WalkDir::new(folder).into_iter().flatten().flat_map(|entry| entry.metadata());
     files.map(|file| file.blocks() * 512).sum()

@@ -12,6 +12,8 @@ use crate::{Access, Breach, End, Plan, usage};
 const MAX_OUTPUT: usize = 256 << 20;
 const MAX_THREADS: i64 = 2048;
 const MAX_DISK: u64 = 20 << 30;
+/// More than a command is likely to write between two checks.
+const SPARE_BYTES: u64 = 64 << 20;
 const CHECK_EVERY: Duration = Duration::from_millis(25);
 const CHECK_DISK_EVERY: Duration = Duration::from_secs(2);
 
@@ -20,6 +22,8 @@ pub(crate) struct Watchdog {
     /// Folders that are file systems of their own, held in memory.
     in_memory: Vec<PathBuf>,
     on_disk: Vec<PathBuf>,
+    /// All that can be written to on a disk, limited or not.
+    writable: Vec<PathBuf>,
 }
 
 impl Watchdog {
@@ -34,7 +38,10 @@ impl Watchdog {
         if let Some(running) = usage::all_threads() {
             lower(Resource::Nproc, running + 4 * MAX_THREADS as u64)?;
         }
-        let mut watchdog = Self { memory: plan.memory, in_memory: vec![], on_disk: vec![] };
+        let writable = plan.mounts.iter().filter(|(_, access)| matches!(access, Access::Writable));
+        let writable = writable.map(|(place, _)| place.inside.clone()).collect();
+        let mut watchdog =
+            Self { memory: plan.memory, in_memory: vec![], on_disk: vec![], writable };
         for (place, access) in &plan.mounts {
             match access {
                 Access::ReadOnly => {}
@@ -58,20 +65,30 @@ impl Watchdog {
     ) -> io::Result<Option<End>> {
         let mut meter = Meter::new();
         loop {
-            match running.wait(CHECK_EVERY)? {
-                Sign::Answered => return Ok(None),
-                Sign::Ended(end) => return Ok(Some(end)),
+            let end = match running.wait(CHECK_EVERY)? {
+                Sign::Answered => return self.require_room().map(|()| None),
+                Sign::Ended(end) => Some(end),
                 Sign::Nothing if running.printed() > MAX_OUTPUT => {
-                    return Ok(Some(End::Stopped(Breach::Output)));
+                    Some(End::Stopped(Breach::Output))
                 }
-                Sign::Nothing if meter.checked.elapsed() < CHECK_EVERY => {}
-                Sign::Nothing => {
-                    if let Some(breach) = self.check(&mut meter, clock, time) {
-                        return Ok(Some(End::Stopped(breach)));
-                    }
-                }
+                Sign::Nothing if meter.checked.elapsed() < CHECK_EVERY => continue,
+                Sign::Nothing => self.check(&mut meter, clock, time).map(End::Stopped),
+            };
+            self.require_room()?;
+            if end.is_some() {
+                return Ok(end);
             }
         }
+    }
+
+    /// A full disk fails builds and tests in many ways, and none may pass for the subject's doing.
+    fn require_room(&self) -> io::Result<()> {
+        if self.writable.iter().all(|path| usage::has_room(path, SPARE_BYTES)) {
+            return Ok(());
+        }
+        let cause =
+            format!("the work folder's disk is full: under {} MiB are free", SPARE_BYTES >> 20);
+        Err(io::Error::new(io::ErrorKind::StorageFull, cause))
     }
 
     fn check(&self, meter: &mut Meter, clock: Option<Duration>, time: Duration) -> Option<Breach> {

@@ -3,7 +3,7 @@
 use adequacy_model::{Measurement, MutantStatus, Operator, Outcome, Reason, Stage};
 
 use super::HONEST;
-use crate::harness::Site;
+use crate::harness::{Site, sandbox};
 use crate::study::{run, stored};
 
 /// Room for the compiler. Each fixture stops at a few times its limit, in case nothing stops it.
@@ -27,7 +27,10 @@ fn endings(culprit: Culprit, code: &str, time: &str) -> [Option<(Stage, Reason)>
     };
     let limits = format!("limits = {{ mutants = 0, memory = '{MEMORY}', time = '{time}' }}");
     let corpus = "[[corpus]]\nname = 'own'\npaths = ['a', 'b']";
-    site.write("study.toml", format!("name = 'study'\n{limits}\n{corpus}"));
+    site.write(
+        "study.toml",
+        format!("name = 'study'\nrun.sandbox = '{}'\n{limits}\n{corpus}", sandbox()),
+    );
     run(&site, &["--jobs=1"]);
     ["a", "b"].map(|project| match stored(&site, project).outcome {
         Outcome::Measured => None,

@@ -1,14 +1,12 @@
 //! No process outlives its command, or the binary.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
-use std::time::Duration;
-use std::{fs, thread};
 
 use adequacy_model::TestStatus;
 
 use super::HONEST;
-use crate::harness::Site;
+use crate::harness::{Site, comes_true, processes, sandbox};
 
 /// Code that leaves a child and a detached grandchild, both with `marker` among their arguments.
 fn leave_children(marker: &Path) -> String {
@@ -21,29 +19,9 @@ fn leave_children(marker: &Path) -> String {
     )
 }
 
-/// The command lines of the processes that name `path`, work below it or have it mounted.
-fn processes(path: &Path) -> Vec<String> {
-    let name = path.file_name().unwrap().to_str().unwrap();
-    let read = |file: PathBuf| fs::read_to_string(file).unwrap_or_default();
-    let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-    let related = all.filter(|process| {
-        ["cmdline", "mountinfo"].iter().any(|file| read(process.join(file)).contains(name))
-            || process.join("cwd").read_link().is_ok_and(|folder| folder.starts_with(path))
-    });
-    related.map(|process| read(process.join("cmdline"))).collect()
-}
-
-/// The patience is for a busy machine, and less than the children's own life.
-fn comes_true(mut condition: impl FnMut() -> bool) -> bool {
-    (0..1200).any(|_| {
-        thread::sleep(Duration::from_millis(100));
-        condition()
-    })
-}
-
 #[test]
 fn children_left_by_a_test_or_a_build_script_are_ended() {
-    for sandbox in ["auto", "none"] {
+    for sandbox in [sandbox(), "none"] {
         let site = Site::new();
         let code = leave_children(&site.path("child"));
         let project = site.library("parent", &format!("{HONEST}#[test] fn leaves() {{ {code} }}"));
@@ -56,7 +34,7 @@ fn children_left_by_a_test_or_a_build_script_are_ended() {
 
 #[test]
 fn no_process_is_left_when_the_binary_is_killed() {
-    for sandbox in ["auto", "none"] {
+    for sandbox in [sandbox(), "none"] {
         let site = Site::new();
         let (root, code) = (site.path(""), leave_children(&site.path("child")));
         let wait = "std::thread::sleep(std::time::Duration::from_secs(300));";

@@ -38,7 +38,7 @@ impl Machine {
         let (store, cache) = (Store::new(self.0.path(), "s"), Cache::at(&self.path("cache"))?);
         let maven = self.mirrored(mirror, "");
         let origins = Origins::new(&cargo, &maven, None);
-        let mut lock = harvest_with(&origins, &study, &store, &cache, &|_| ()).await?;
+        let mut lock = harvest_with(&origins, &study, &store, &cache, &|_| false, &|_| ()).await?;
         Ok(lock.subjects.remove(0))
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::thread::{self, sleep};
 use std::time::Duration;
 
-use adequacy_model::{Ecosystem, Reason};
+use adequacy_model::{CorpusLock, Ecosystem, Reason};
 use serde_json::json;
 
 use crate::hub::{FILE, FOLDER, Hub, SUBMODULE, git, run_git};
@@ -183,13 +183,17 @@ fn an_outage_fails_no_subject_and_loses_nothing_fetched() {
     let source = search(&hub, "query = 'q'");
     let error = machine.harvest(&source).unwrap_err();
     assert!(!error.is_usage() && error.to_string().contains("down.git: the server answers 502"));
-    assert!(!machine.path("data/s/corpus.lock").exists());
+    let kept = CorpusLock::load(&machine.path("data/s/corpus.lock")).unwrap().unwrap();
+    assert_eq!(
+        (projects(&kept.subjects), &kept.pending[..]),
+        (vec!["a/sound"], &["a/down".to_owned()][..])
+    );
 
     let finished = || hub.requests("sound").len() + hub.requests("search").len();
     let before = finished();
     let lock = machine.harvest(&source).unwrap();
     assert_eq!(lock.subjects.iter().map(reason).collect::<Vec<_>>(), [None, None]);
-    assert_eq!(finished(), before);
+    assert_eq!((finished(), lock.pending.len()), (before, 0));
     assert_eq!(fs::read_dir(machine.path("data/s")).unwrap().count(), 1);
 }
 

@@ -61,7 +61,7 @@ impl Machine {
         };
         let origins = Origins::new(&cargo, &maven, self.token);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        runtime.block_on(harvest_with(&origins, &study, &store, &cache, &observe))
+        runtime.block_on(harvest_with(&origins, &study, &store, &cache, &|_| false, &observe))
     }
 
     fn fetch(&self, address: &str) -> Subject {

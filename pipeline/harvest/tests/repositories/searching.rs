@@ -19,12 +19,12 @@ fn hub_of(count: usize) -> Hub {
     hub
 }
 
-/// The harvest can fetch nothing, and leaves what it found in its checkpoint.
+/// The harvest can fetch nothing, and leaves what it found in the lock.
 fn found(hub: &Hub, seed: u64, keys: &str) -> Vec<String> {
     let machine = Machine::new();
     std::fs::write(machine.path("cache"), "not a folder").unwrap();
     let error = machine.harvest_seeded(seed, &search(hub, keys)).unwrap_err();
-    let kept = CorpusLock::load(&machine.path("data/s/corpus.partial")).unwrap();
+    let kept = CorpusLock::load(&machine.path("data/s/corpus.lock")).unwrap();
     let found = kept.unwrap_or_else(|| panic!("{error}")).searches.remove(0).found;
     found.into_iter().map(|found| found.name).collect()
 }

@@ -3,17 +3,16 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 use std::path::Path;
-use std::time::Duration;
 
-use bytesize::ByteSize;
-use humantime_serde::re::humantime;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::github::{GithubTable, search};
+use super::quantity;
+use super::run::RunTable;
 use super::table::TableSection;
 use super::wording::Mistake;
-use crate::{Corpus, Limits, MutationSettings, RunSettings, Settings, Source, Study, Suite};
+use crate::{Corpus, Limits, MutationSettings, Settings, Source, Study, Suite};
 
 const SOURCES: &str = "`crates`, `maven`, `paths`, `git`, `lockfile` or `github`";
 
@@ -33,7 +32,7 @@ struct StudyFile {
     #[serde(default)]
     limits: LimitsTable,
     #[serde(default)]
-    run: RunSettings,
+    run: RunTable,
 }
 
 #[derive(Deserialize)]
@@ -63,6 +62,7 @@ struct LimitsTable {
 pub(super) fn parse(path: &Path, text: &str) -> Result<Study, Mistake> {
     let file: StudyFile = toml::from_str(text)?;
     let seed = file.seed.unwrap_or(Settings::DEFAULT_SEED);
+    let limits = limits(file.limits)?;
     Ok(Study {
         file: path.to_owned(),
         name: study_name(file.name)?,
@@ -80,8 +80,8 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Study, Mistake> {
         },
         table: file.table.map(TableSection::check).transpose()?,
         mutation: file.mutation,
-        limits: limits(file.limits)?,
-        run: file.run,
+        limits,
+        run: file.run.check(&limits)?,
     })
 }
 
@@ -183,35 +183,12 @@ fn glob(pattern: &Spanned<String>) -> Result<String, Mistake> {
 }
 
 fn limits(table: LimitsTable) -> Result<Limits, Mistake> {
-    let memory = |text: &str| text.parse().ok().map(|ByteSize(size)| size).filter(|&size| size > 0);
-    let time = |text: &str| humantime::parse_duration(text).ok().filter(|t| *t > Duration::ZERO);
     let default = Limits::default();
     Ok(Limits {
         mutants: table.mutants,
-        memory: quantity(table.memory, "memory", "4 GiB", memory)?.unwrap_or(default.memory),
-        time: quantity(table.time, "time", "30 min", time)?.unwrap_or(default.time),
+        memory: quantity::memory(&table.memory)?.unwrap_or(default.memory),
+        time: quantity::time(&table.time)?.unwrap_or(default.time),
     })
-}
-
-/// Insists on a unit, because nobody who writes `memory = 4096` means bytes.
-fn quantity<T>(
-    value: Option<Spanned<Value>>,
-    key: &str,
-    example: &str,
-    parse: impl Fn(&str) -> Option<T>,
-) -> Result<Option<T>, Mistake> {
-    let Some(value) = value else { return Ok(None) };
-    let text = value.get_ref().as_str().map(|text| text.trim().replace(char::is_whitespace, " "));
-    text.as_deref()
-        .filter(|text| text.ends_with(char::is_alphabetic))
-        .and_then(parse)
-        .map(Some)
-        .ok_or_else(|| {
-            Mistake::at(
-                &value,
-                format!("`{key}` needs an amount above zero and a unit, as in \"{example}\""),
-            )
-        })
 }
 
 /// Reads each entry of a list that must not be empty.

@@ -7,14 +7,12 @@ use toml::Spanned;
 use crate::StudyError;
 
 /// Words of the study file that this version cannot act on, after a word valid in their place.
-const NOT_BUILT: [(&str, &[&str]); 3] = [
-    ("organic", &["random", "property", "composed", "grammar"]),
-    ("bubblewrap", &["podman", "docker"]),
-    ("local", &["slurm"]),
-];
+const NOT_BUILT: [(&str, &[&str]); 1] =
+    [("organic", &["random", "property", "composed", "grammar"])];
 
 /// Serde's names for types, and what the author of a TOML file would call them.
-const PLAIN_TYPES: [(&str, &str); 5] = [
+const PLAIN_TYPES: [(&str, &str); 6] = [
+    ("expected a nonzero usize", "expected a whole number, 1 or more"),
     ("map, expected a sequence", "table, expected a list, as in [\"a\", \"b\"] or [[corpus]]"),
     ("expected a sequence", "expected a list in square brackets"),
     ("expected u64", "expected a whole number, 0 or more"),
