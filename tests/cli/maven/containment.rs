@@ -39,5 +39,5 @@ fn plugins_and_tests_reach_a_file_a_password_or_a_listener_only_without_a_sandbo
     };
     // The first run keeps the user's mirrors and fills the cache, so the second fetches nothing.
     assert_reaches("none", None, "diary, password, listener");
-    assert_reaches("auto", Some(&home), "");
+    assert_reaches(crate::harness::sandbox(), Some(&home), "");
 }
