@@ -317,7 +317,7 @@ async fn a_registry_that_stays_down_is_a_fault_of_the_machine() {
     let error = machine.harvest("['demo']").await.unwrap_err();
     assert!(!error.is_usage() && error.to_string().contains("500"), "{error}");
     assert_eq!(machine.requests().await, 2 + 3, "the index's two files, a try and two retries");
-    let lock = CorpusLock::load(&machine.path("data/s/corpus.lock")).unwrap().unwrap();
+    let lock = CorpusLock::load(&machine.path("data/study/corpus.lock")).unwrap().unwrap();
     assert_eq!((lock.subjects, lock.pending), (vec![], vec!["demo".to_owned()]));
 }
 
