@@ -38,4 +38,9 @@ for argument; do
     [ "$argument" = --emit=dep-info,link ] && argument=--emit=dep-info,metadata
     set -- "$@" "$argument"
 done
-"$@" || : > "$unit.broken"
+"$@"
+case $? in
+    0) ;;
+    137) exit 137 ;; # Killed, which says nothing about the test.
+    *) : > "$unit.broken" ;;
+esac

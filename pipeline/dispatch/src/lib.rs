@@ -31,6 +31,8 @@ pub enum Error {
     Toolchain(#[from] adequacy_cargo::NoToolchain),
     #[error("{0}\n`adequacy doctor` prints the command that installs what Maven subjects need.")]
     MavenToolchain(#[from] NoMavenToolchain),
+    #[error("its sources are not at {}: they can no longer be fetched, or this node lacks the cache", .0.display())]
+    NoSnapshot(PathBuf),
     #[error("in the image, {0}")]
     ImageToolchain(String),
     #[error(transparent)]

@@ -10,7 +10,7 @@ use adequacy_model::{
     Ecosystem, Measurement, Outcome, Provenance, Reason, SandboxChoice, Settings, Stage, Store,
     Suite,
 };
-use adequacy_sandbox::Isolation;
+use adequacy_sandbox::{Isolation, keep_program_in};
 
 use crate::Error;
 use crate::toolchains::{Instrument, Toolchains};
@@ -45,6 +45,7 @@ impl Machine {
             isolation.image().map(Toolchains::in_image).transpose()?.unwrap_or_default();
         let cache = Cache::locate()?;
         let work = WorkFolder::new(cache.root())?;
+        keep_program_in(work.path());
         Ok(Self { cache, jobs: jobs.get(), isolation, toolchains, work })
     }
 
@@ -106,6 +107,9 @@ impl Machine {
             Err(failure) => Err(failure.clone().into()),
             Ok(hash) => {
                 let (snapshot, cache) = (&request.cache.snapshot(hash), self.cache.root());
+                if !snapshot.is_dir() {
+                    return Err(Error::NoSnapshot(snapshot.clone()));
+                }
                 let pins = request.store.map(|store| store.dependencies(hash));
                 let folders =
                     Folders { snapshot, cache, work: self.work.path(), pins: pins.as_deref() };

@@ -8,6 +8,7 @@ use strum::VariantArray;
 
 use crate::ledger::is_held;
 use crate::log::{is_outcome, last_entry};
+use crate::task::look_up;
 use crate::{Error, Ledger, Task};
 
 pub struct Status {
@@ -44,8 +45,9 @@ impl Status {
         let instruments: HashMap<_, _> =
             Ecosystem::VARIANTS.iter().filter_map(|&it| Some((it, ledger.noted(it)?))).collect();
         let (mut tasks, mut ended, mut seconds) = (Vec::new(), 0, 0.0);
-        for task in Task::all(study, &lock) {
-            let state = match task.done(store, instruments.get(&task.subject.ecosystem))? {
+        let read = |task: Task| (task.done(store, instruments.get(&task.subject.ecosystem)), task);
+        for (head, task) in look_up(Task::all(study, &lock).collect(), read) {
+            let state = match head? {
                 Some(head) => {
                     (ended, seconds) = (ended + 1, seconds + head.seconds.values().sum::<f64>());
                     match head.outcome {

@@ -1,6 +1,8 @@
 //! Harvests a study, and has each subject that it lacks measured as soon as it is fetched.
 
-use std::collections::{HashMap, hash_map};
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
@@ -9,6 +11,7 @@ use adequacy_harvest::{Event as Harvest, Retry, harvest};
 use adequacy_model::{Ecosystem, Executor, Measurement, Outcome, Store, Study, Subject};
 use futures_util::future::{AbortHandle, Abortable};
 
+use crate::task::look_up;
 use crate::toolchains::Instrument;
 use crate::{Error, Ledger, Machine, Task, local, slurm};
 
@@ -34,6 +37,8 @@ pub(crate) struct Run<'a> {
     pub machine: &'a Machine,
     pub study: &'a Study,
     pub store: &'a Store,
+    /// Set once it is known that the study has no other tasks than those that are planned.
+    pub is_harvested: &'a AtomicBool,
     pub observe: &'a (dyn Fn(Event) + Sync),
 }
 
@@ -48,7 +53,8 @@ pub fn run_study(
     retry: &Retry,
     observe: &(dyn Fn(Event) + Sync),
 ) -> Result<(), Error> {
-    let run = Run { machine, study, store, observe };
+    let is_harvested = &AtomicBool::new(false);
+    let run = Run { machine, study, store, is_harvested, observe };
     let ((ready, subjects), (missing, tasks)) = (channel(), channel());
     let (harvest_handle, abortion) = AbortHandle::new_pair();
     thread::scope(|scope| {
@@ -58,13 +64,12 @@ pub fn run_study(
                 other => observe(Event::Harvest(other)),
             };
             let harvest = harvest(study, store, &machine.cache, retry, &pass_on);
-            block_on(async {
-                Abortable::new(harvest, abortion).await.map_or(Ok(()), |it| it.map(drop))
-            })
+            let harvest = async { Abortable::new(harvest, abortion).await.ok().transpose() };
+            block_on(harvest).map(|lock| is_harvested.store(lock.is_some(), Ordering::Relaxed))
         });
         let planner = scope.spawn(move || run.plan(subjects, retry, missing));
         let executed = match study.run.executor {
-            Executor::Local => Ok(local::execute(run, tasks)),
+            Executor::Local => slurm::dismiss(run).map(|()| local::execute(run, tasks)),
             Executor::Slurm => slurm::execute(run, tasks),
         };
         harvest_handle.abort();
@@ -88,10 +93,14 @@ pub fn block_on<T>(
 impl Run<'_> {
     /// Sends on the tasks that need an executor.
     fn plan(self, subjects: Receiver<Subject>, retry: &Retry, executor: Sender<Task>) -> Faults {
-        let (mut instruments, mut faults) = (HashMap::new(), Faults::new());
-        let (mut missing, mut kept) = (0, 0);
-        for task in subjects.iter().flat_map(|it| Vec::from_iter(Task::of(self.study, &it))) {
-            let done = self.is_done(&task, &mut instruments, retry);
+        let (mut faults, mut missing, mut kept) = (Faults::new(), 0, 0);
+        let instruments = Mutex::default();
+        let arrived = subjects.iter().map(|first| {
+            let subjects = [first].into_iter().chain(subjects.try_iter().take(1000));
+            subjects.flat_map(|it| Vec::from_iter(Task::of(self.study, &it))).collect()
+        });
+        let read = |task: Task| (self.is_done(&task, &instruments, retry), task);
+        for (done, task) in arrived.flat_map(|tasks| look_up(tasks, read)) {
             if matches!(done, Ok(true)) {
                 kept += 1;
                 continue;
@@ -118,17 +127,19 @@ impl Run<'_> {
     fn is_done(
         self,
         task: &Task,
-        instruments: &mut HashMap<Ecosystem, Instrument>,
+        instruments: &Mutex<HashMap<Ecosystem, Instrument>>,
         retry: &Retry,
     ) -> Result<bool, Error> {
         let Subject { ecosystem, ref snapshot, .. } = task.subject;
-        if let (Ok(_), hash_map::Entry::Vacant(unknown)) = (snapshot, instruments.entry(ecosystem))
-        {
+        let mut known = instruments.lock().unwrap();
+        if snapshot.is_ok() && !known.contains_key(&ecosystem) {
             let instrument = self.machine.toolchains.instrument(ecosystem)?;
             Ledger::of(self.store).note(ecosystem, &instrument)?;
-            unknown.insert(instrument);
+            known.insert(ecosystem, instrument);
         }
-        match task.done(self.store, instruments.get(&ecosystem))?.map(|head| head.outcome) {
+        let instrument = known.get(&ecosystem).cloned();
+        drop(known);
+        match task.done(self.store, instrument.as_ref())?.map(|head| head.outcome) {
             Some(Outcome::Failed(failure)) if retry(&failure) => {
                 Ok(fs_err::remove_file(task.file(self.store)).map(|()| false)?)
             }

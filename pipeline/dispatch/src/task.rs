@@ -1,6 +1,7 @@
 //! One subject and suite of a study, and the making and storing of its measurement.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::{env, fmt, thread};
 
 use adequacy_engine::{GRACE, Progress, Slots};
@@ -8,6 +9,8 @@ use adequacy_model::{
     CorpusLock, Head, Measurement, Outcome, Provenance, Settings, Store, StoreError, Study,
     Subject, Suite,
 };
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::log::Log;
@@ -128,4 +131,12 @@ impl Task {
         _ = log.end(stored.as_ref().map(|measurement| &measurement.outcome));
         stored.inspect(|_| _ = fs_err::remove_file(&journal))
     }
+}
+
+/// Maps tasks in order, many at a time: each reads a file, and waits more than it computes.
+pub(crate) fn look_up<T: Send>(tasks: Vec<Task>, read: impl Fn(Task) -> T + Send + Sync) -> Vec<T> {
+    static READERS: LazyLock<ThreadPool> = LazyLock::new(|| {
+        ThreadPoolBuilder::new().num_threads(16).build().expect("threads can be started")
+    });
+    READERS.install(|| tasks.into_par_iter().map(read).collect())
 }

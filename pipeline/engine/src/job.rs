@@ -10,7 +10,7 @@ use adequacy_model::{Failure, Reason, Settings, Stage};
 use adequacy_sandbox::Isolation;
 use globset::{Glob, GlobSet};
 
-use crate::Slots;
+use crate::{Slots, pauses};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Stop {
@@ -64,6 +64,7 @@ pub struct Job<'a> {
     /// The file in which verdicts outlast a crash, in a study.
     pub journal: Option<&'a Path>,
     deadline: Mutex<Instant>,
+    paused_before: Duration,
     progress: &'a (dyn Fn(Progress) + Sync),
     seconds: Mutex<BTreeMap<Stage, f64>>,
 }
@@ -83,13 +84,15 @@ impl<'a> Job<'a> {
             slots,
             journal: None,
             deadline: deadline.into(),
+            paused_before: pauses::total(),
             progress,
             seconds: Mutex::default(),
         }
     }
 
+    /// It moves on while this process is suspended.
     pub fn deadline(&self) -> Instant {
-        *self.deadline.lock().unwrap()
+        *self.deadline.lock().unwrap() + (pauses::total() - self.paused_before)
     }
 
     /// For work that this subject only happens to be the first to need.

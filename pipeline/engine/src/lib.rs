@@ -8,6 +8,7 @@ mod flow;
 mod job;
 mod journal;
 mod mutation;
+mod pauses;
 mod program;
 mod slots;
 mod together;
@@ -20,7 +21,7 @@ pub use program::{
     Budget, Candidate, Program, Routine, Run, Step, Switch, TestCase, Trace, Worker,
 };
 pub use slots::Slots;
-pub use workshop::{Folders, Workshop};
+pub use workshop::{Folders, Workshop, machine_fault};
 
 use adequacy_model::{Measurement, Stage};
 

@@ -12,7 +12,7 @@ use crate::{Job, Stop};
 /// Where all of it appears inside a sandbox, the same for every subject and worker.
 const INSIDE: &str = "/adequacy";
 
-const DISK_FULL: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
+const KILLED: &str = "the build was killed from outside, as when the machine is short of memory";
 
 /// Where one subject's files are.
 #[derive(Clone, Copy)]
@@ -145,13 +145,9 @@ impl<'a> Workshop<'a> {
         let finished = sandbox.run(command, self.job.deadline())?;
         match finished.end {
             End::Stopped(breach) => Err(Stop::subject(stage, breach.into(), &finished.output)),
-            _ if !finished.succeeded()
-                && DISK_FULL.iter().any(|it| finished.output.contains(it)) =>
-            {
-                let cause = "the work folder's disk is full, or your quota on it";
-                Err(io::Error::new(io::ErrorKind::StorageFull, cause).into())
-            }
-            _ => Ok(finished),
+            End::Killed => Err(io::Error::other(KILLED).into()),
+            _ if finished.succeeded() => Ok(finished),
+            _ => machine_fault(&finished.output).map_or(Ok(finished), |fault| Err(fault.into())),
         }
     }
 
@@ -180,4 +176,15 @@ impl Drop for Workshop<'_> {
 
 fn folder(job: &Job, host: PathBuf, name: &str) -> io::Result<Place> {
     fs_err::create_dir_all(&host).map(|()| job.isolation.place(host, Path::new(INSIDE).join(name)))
+}
+
+/// What a failed build's output shows to be no doing of the subject's.
+pub fn machine_fault(output: &str) -> Option<io::Error> {
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| output.contains(phrase));
+    if says(&["No space left on device", "Disk quota exceeded"]) {
+        let cause = "the work folder's disk is full, or your quota on it";
+        return Some(io::Error::new(io::ErrorKind::StorageFull, cause));
+    }
+    says(&["(signal: 9, SIGKILL", "(exit status: 137)", "signal 9 [Killed]"])
+        .then(|| io::Error::other(KILLED))
 }

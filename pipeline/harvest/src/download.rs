@@ -67,6 +67,11 @@ impl Network {
         Ok(network)
     }
 
+    /// A server that sends a byte now and then never meets the timeout on reads.
+    pub fn longest_transfer(&self) -> Duration {
+        Duration::from_secs(30 * u64::from(self.timeout_seconds))
+    }
+
     fn unusable(&self, error: reqwest::Error) -> Error {
         let problem = with_causes(&error.without_url());
         match self.tool {
@@ -141,7 +146,7 @@ impl Downloader {
     }
 
     async fn get_once(&self, url: &Url) -> reqwest::Result<Reply> {
-        let mut request = self.client.get(url.clone());
+        let mut request = self.client.get(url.clone()).timeout(self.network.longest_transfer());
         if let Some((user, password)) = &self.network.login {
             request = request.basic_auth(user, Some(password));
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
-use adequacy_model::{MavenRelease, Pin, Release, Revision, Source, Store, Study, Subject};
+use adequacy_model::{Head, MavenRelease, Pin, Release, Revision, Source, Store, Study, Subject};
 use tokio::task::spawn_blocking;
 
 use crate::git::Access;
@@ -11,7 +11,7 @@ use crate::maven::{Unfetched, snapshot_hash};
 use crate::origins::Origins;
 use crate::repository::repository;
 use crate::roster::Entry;
-use crate::{Cache, Error, Retry, Snapshot, allowance};
+use crate::{Cache, Error, Event, Observer, Retry, Snapshot, allowance};
 
 pub struct Fetcher<'a> {
     pub study: &'a Study,
@@ -24,13 +24,13 @@ pub struct Fetcher<'a> {
 }
 
 impl Fetcher<'_> {
-    pub async fn subject(&self, entry: Entry) -> Result<Subject, Error> {
+    pub async fn subject(&self, entry: Entry, observe: &Observer<'_>) -> Result<Subject, Error> {
         let Entry { project, corpus, mut ecosystem, mut pin } = entry;
         let earlier = self.earlier.get(&pin.key());
         if let (Pin::Git(_), Some(earlier)) = (&pin, earlier) {
             (pin, ecosystem) = (earlier.pin.clone(), earlier.ecosystem);
         }
-        let snapshot = match (earlier.map(|earlier| &earlier.snapshot), &mut pin) {
+        let mut snapshot = match (earlier.map(|earlier| &earlier.snapshot), &mut pin) {
             // A folder may have been mended. What is pinned never changes, so its failure stands.
             (_, Pin::Path(path)) => self.folder(path).await?,
             (Some(Err(failure)), _) if !(self.retry)(failure) => Err(failure.clone()),
@@ -39,6 +39,16 @@ impl Fetcher<'_> {
             (_, Pin::Crate(release)) => self.release(release).await?,
             (_, Pin::Maven(release)) => self.maven_release(release).await?,
         };
+        if let (Err(failure), Some(earlier)) = (&snapshot, earlier)
+            && !matches!(pin, Pin::Path(_))
+            && self.is_measured(earlier)
+        {
+            let why = &failure.log;
+            observe(Event::Notice(&format!(
+                "{project} keeps its measurements, but cannot be fetched again: {why}"
+            )));
+            (snapshot, pin) = (earlier.snapshot.clone(), earlier.pin.clone());
+        }
         // Reading thousands of manifests again would take seconds.
         if let Some(same) = earlier.filter(|earlier| earlier.snapshot == snapshot) {
             let (ecosystem, repository) = (same.ecosystem, same.repository.clone());
@@ -50,6 +60,12 @@ impl Fetcher<'_> {
         }
         let repository = sources.and_then(|folder| repository(&folder, ecosystem));
         Ok(Subject { project, corpus, ecosystem, repository, snapshot, pin })
+    }
+
+    fn is_measured(&self, subject: &Subject) -> bool {
+        let files = self.study.suites.iter().map(|&it| self.store.measurement(&subject.key(), it));
+        let mut heads = files.flat_map(|file| Head::load(&file)).flatten();
+        heads.any(|head| subject.snapshot == Ok(head.provenance.snapshot))
     }
 
     async fn revision(&self, corpus: &str, revision: &mut Revision) -> Result<Snapshot, Error> {

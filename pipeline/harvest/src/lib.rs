@@ -20,10 +20,10 @@ mod roster;
 mod table;
 mod tally;
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::env;
-use std::future::ready;
+
 use std::time::{Duration, Instant};
 
 use adequacy_model::{CorpusLock, Failure, Source, Store, Study, Subject};
@@ -122,7 +122,7 @@ pub async fn harvest_with(
     Ok(on_disk.expect("it has just been saved"))
 }
 
-/// It goes on past a fault, until so many come in a row that the network must be down.
+/// It goes on past a fault, and leaves a source once so many come in a row that it must be down.
 async fn fetch_all(
     fetcher: &Fetcher<'_>,
     entries: Vec<Entry>,
@@ -131,17 +131,26 @@ async fn fetch_all(
     observe: &Observer<'_>,
 ) -> Result<(), Error> {
     let _drafting = fetcher.cache.begin_drafting()?;
-    let (total, faults_in_a_row) = (entries.len(), Cell::new(0));
+    let (total, faults_in_a_row) = (entries.len(), &RefCell::new(HashMap::new()));
+    let fetch = async |entry: Entry| {
+        let source = entry.source();
+        if faults_in_a_row.borrow().get(&source) >= Some(&SUBJECTS_AT_ONCE) {
+            return Ok(None);
+        }
+        let fetched = fetcher.subject(entry, observe).await;
+        let mut counts = faults_in_a_row.borrow_mut();
+        let count = counts.entry(source).or_default();
+        *count = if fetched.is_ok() { 0 } else { *count + 1 };
+        fetched.map(Some)
+    };
     let mut fetches = stream::iter(entries.into_iter().enumerate())
-        .take_while(|_| ready(faults_in_a_row.get() < SUBJECTS_AT_ONCE))
-        .map(|(place, entry)| async move { (place, fetcher.subject(entry).await) })
+        .map(async |(place, entry)| (place, fetch(entry).await))
         .buffer_unordered(SUBJECTS_AT_ONCE)
         .enumerate();
     let (mut ended, mut saved) = (Ok(()), Instant::now());
     while let Some((before, (place, fetched))) = fetches.next().await {
-        faults_in_a_row.update(|faults| if fetched.is_ok() { 0 } else { faults + 1 });
         match fetched {
-            Ok(subject) => tally.add(place, Some(subject), observe),
+            Ok(subject) => tally.add(place, subject, observe),
             Err(fault) => {
                 tally.add(place, None, observe);
                 ended = ended.and(Err(fault));

@@ -144,6 +144,15 @@ impl Entry {
         Self { project, corpus, ecosystem: Ecosystem::Cargo, pin: Pin::Git(revision) }
     }
 
+    /// The same for entries that one outage affects.
+    pub fn source(&self) -> String {
+        match &self.pin {
+            Pin::Git(revision) => revision.address.url().authority().to_owned(),
+            Pin::Path(path) => path.clone(),
+            Pin::Crate(_) | Pin::Maven(_) => self.ecosystem.to_string(),
+        }
+    }
+
     fn identity(&self) -> Identity {
         Identity::Pin(self.pin.to_string())
     }

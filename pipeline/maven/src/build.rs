@@ -176,7 +176,7 @@ impl Attempt<'_> {
         // Maven ends before ours is loaded when it lacks another extension, or when its JVM fails.
         let says = |phrase| finished.output.contains(phrase);
         let early = match finished.end {
-            End::Signaled => return Err(io::Error::other("Maven was killed").into()),
+            End::Signaled => return Err(io::Error::other("Maven's JVM crashed").into()),
             _ if says("Could not transfer") && !says("403") => Trouble::Network,
             _ if says("could not be resolved") => Trouble::Dependencies,
             _ => Trouble::Plugin,

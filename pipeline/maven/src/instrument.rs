@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use adequacy_engine::{Node, NodeId, Stop};
+use adequacy_engine::{Node, NodeId, Stop, machine_fault};
 use adequacy_model::{Reason, Stage};
 use adequacy_sandbox::{End, Sandbox};
 use serde::Deserialize;
@@ -150,9 +150,8 @@ impl<'a> Instrument<'a> {
         let reason = match answer.line.as_deref().map(serde_json::from_str) {
             Ok(Ok(understood)) => return Ok(understood),
             Err(&End::Stopped(breach)) => breach.into(),
-            _ if answer.output.contains("No space left on device") => {
-                return Err(std::io::Error::from(std::io::ErrorKind::StorageFull).into());
-            }
+            Err(End::Killed) => return Err(std::io::Error::other("the JVM was killed").into()),
+            _ if let Some(fault) = machine_fault(&answer.output) => return Err(fault.into()),
             _ if answer.output.contains("OutOfMemoryError") => Reason::MemoryLimit,
             _ => Reason::InternalError,
         };

@@ -58,6 +58,8 @@ impl From<Breach> for Reason {
 pub enum End {
     Exited(i32),
     Signaled,
+    /// By SIGKILL, which is more often the doing of a machine short of memory than its own.
+    Killed,
     Stopped(Breach),
 }
 

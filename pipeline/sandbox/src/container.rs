@@ -1,15 +1,15 @@
 //! Turns a plan into a command line that Podman and Docker both take.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, io};
 
 use adequacy_model::SandboxKind;
 use procfs::process::{MMapPath, Process};
 use rustix::process::{self as os, Resource};
 
-use crate::{Access, Plan, Unavailable, agent};
+use crate::{Access, Plan, Unavailable, agent, program};
 
 /// The machine's own authorities, such as a company's, on each family of systems.
 const CERTIFICATES: [&str; 3] = [
@@ -138,7 +138,7 @@ impl Runtime {
         let loading =
             loader.into_iter().flat_map(|it| [it, "--library-path".into(), search.clone()]);
         let entry_point = loading.chain([agent::PATH.to_owned()]).collect();
-        let files = folders.into_iter().chain([(env::current_exe()?, agent::PATH.to_owned())]);
+        let files = folders.into_iter().chain([(program::path()?, agent::PATH.to_owned())]);
         Ok(Self { files: files.map(|(host, inside)| (host, inside.into())).collect(), entry_point })
     }
 }

@@ -5,7 +5,7 @@ use std::{env, io, process};
 
 use adequacy_model::{SandboxChoice, SandboxKind};
 
-use crate::{Image, Place, Plan, Sandbox, bubblewrap};
+use crate::{Image, Place, Plan, Sandbox, bubblewrap, program};
 
 /// A way to confine commands that is known to work on this machine.
 #[derive(Debug)]
@@ -95,7 +95,7 @@ impl Isolation {
     }
 
     pub fn start(&self, plan: &Plan) -> io::Result<Sandbox> {
-        let program = env::current_exe()?;
+        let program = program::path()?;
         let bare = |mut launcher: process::Command| {
             launcher.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
             launcher

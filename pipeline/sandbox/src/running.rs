@@ -5,6 +5,7 @@ use std::io::{self, PipeReader, Read, Write};
 use std::mem;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{self, Child, Stdio};
 use std::time::Duration;
@@ -83,7 +84,10 @@ impl Running {
         if abandoned {
             return Err(io::ErrorKind::BrokenPipe.into());
         } else if exited {
-            return Ok(Sign::Ended(self.child.wait()?.code().map_or(End::Signaled, End::Exited)));
+            let status = self.child.wait()?;
+            let is_killed = status.signal() == Some(Signal::KILL.as_raw());
+            let signaled = if is_killed { End::Killed } else { End::Signaled };
+            return Ok(Sign::Ended(status.code().map_or(signaled, End::Exited)));
         } else if printed {
             self.output.read()?;
         }

@@ -15,6 +15,8 @@ const MAX_DISK: u64 = 20 << 30;
 /// More than a command is likely to write between two checks.
 const SPARE_BYTES: u64 = 64 << 20;
 const CHECK_EVERY: Duration = Duration::from_millis(25);
+/// A longer gap between two checks means that the agent was suspended, and the command with it.
+const LONGEST_GAP: Duration = Duration::from_millis(500);
 const CHECK_DISK_EVERY: Duration = Duration::from_secs(2);
 
 pub(crate) struct Watchdog {
@@ -109,14 +111,14 @@ impl Watchdog {
         } else if clock.is_some_and(|clock| meter.clock > clock) {
             Some(Breach::Clock)
         } else {
-            (meter.started.elapsed() > time).then_some(Breach::Deadline)
+            (meter.passed > time).then_some(Breach::Deadline)
         }
     }
 }
 
 /// The times kept for one command.
 struct Meter {
-    started: Instant,
+    passed: Duration,
     checked: Instant,
     disk_checked: Instant,
     processor: Duration,
@@ -126,13 +128,15 @@ struct Meter {
 impl Meter {
     fn new() -> Self {
         let (now, zero) = (Instant::now(), Duration::ZERO);
-        Self { started: now, checked: now, disk_checked: now, processor: zero, clock: zero }
+        Self { passed: zero, checked: now, disk_checked: now, processor: zero, clock: zero }
     }
 
     /// A command that computes, or would, is charged its processor time, so that load does not
     /// shorten its clock. One that is blocked is charged the time that passed.
     fn advance(&mut self, processor: Duration, runnable: bool) {
-        let (passed, used) = (self.checked.elapsed(), processor.saturating_sub(self.processor));
+        let (gap, used) = (self.checked.elapsed(), processor.saturating_sub(self.processor));
+        let passed = gap.min(LONGEST_GAP.max(used));
+        self.passed += passed;
         self.clock += if used.is_zero() && !runnable { passed } else { used.min(passed) };
         (self.checked, self.processor) = (Instant::now(), processor);
     }

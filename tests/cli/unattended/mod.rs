@@ -8,7 +8,7 @@ mod slurm;
 mod status;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
@@ -37,6 +37,13 @@ fn mixed_corpus(site: &Site) -> &'static str {
     site.library("weak", &[SIGN, POSITIVE].concat());
     slow_library(site, "slow", 6, 40);
     "paths = ['slow', 'broken', 'strong', 'weak']"
+}
+
+/// Makes a repository of a folder.
+fn commit(folder: &Path) {
+    let script = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm one";
+    let git = Command::new("sh").args(["-c", script]).current_dir(folder).status();
+    assert!(git.unwrap().success(), "this test needs git");
 }
 
 /// A command in the background, which does not outlast a test that fails.

@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use adequacy_model::{MutantStatus, Outcome};
 
-use super::{Background, journal_with, mixed_corpus, slow_library, states};
+use super::{Background, commit, journal_with, mixed_corpus, slow_library, states};
 use crate::harness::{Site, processes, stderr};
 use crate::study::{POSITIVE, SIGN, run, run_command, stored, try_run, untimed, write_study};
 
@@ -119,9 +119,7 @@ fn a_new_corpus_and_the_failures_asked_for_are_all_that_is_measured() {
     write_study(&site, "limits.mutants = 0", &format!("{first}\n[[corpus]]\nname = 'new'\n{late}"));
     assert_eq!(measured(&[]), "later");
 
-    let commit = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm one";
-    let git = Command::new("sh").args(["-c", commit]).current_dir(site.path("later")).status();
-    assert!(git.unwrap().success(), "this test needs git");
+    commit(&site.path("later"));
     assert_eq!(measured(&[]), "");
     assert_eq!(measured(&["--retry-failed=no-tests,fetch"]), "later untested");
     assert_eq!(stored(&site, "later").outcome, Outcome::Measured);

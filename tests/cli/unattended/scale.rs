@@ -19,7 +19,8 @@ fn run_and_status_answer_on_a_finished_study_of_ten_times_the_papers_size() {
     slow_library(&site, "model", 170, 0);
     write_study(&site, "", "paths = ['model']");
     run(&site, &[]);
-    let (mut measurement, store) = (stored(&site, "model"), Store::new(&site.path(""), "study"));
+    let json = serde_json::to_string(&stored(&site, "model")).unwrap();
+    let store = Store::new(&site.path(""), "study");
     let model = CorpusLock::load(&store.lock()).unwrap().unwrap().subjects.remove(0);
 
     let mut subjects = Vec::new();
@@ -38,9 +39,10 @@ fn run_and_status_answer_on_a_finished_study_of_ten_times_the_papers_size() {
                 pin: Pin::Crate(release),
                 ..model.clone()
             };
-            measurement.provenance.snapshot = hash;
+
             let file = store.measurement(&subject.key(), Suite::Organic);
-            fs::write(file, serde_json::to_vec(&measurement).unwrap()).unwrap();
+            // Only the hash differs, and writing each anew would take minutes.
+            fs::write(file, json.replacen(model.snapshot.as_ref().unwrap(), &hash, 1)).unwrap();
             subjects.push(subject);
         }
         let names = Vec::from_iter(subjects.iter().map(|it| it.pin.to_string()));
@@ -48,7 +50,7 @@ fn run_and_status_answer_on_a_finished_study_of_ten_times_the_papers_size() {
         CorpusLock::new(subjects.clone(), [].into()).save(&store.lock()).unwrap();
         assert!(Command::new("sync").status().unwrap().success());
 
-        let kib = serde_json::to_vec(&measurement).unwrap().len() / 1024;
+        let kib = json.len() / 1024;
         for (command, answer) in [
             ("status", format!("{size} of {size} done")),
             ("run", format!("0 subject(s) to measure, {size} already")),

@@ -1,8 +1,10 @@
 //! Runs tests for the engine, in a sandbox that stays up.
 
+use std::io;
+
 use adequacy_engine::{Budget, Run, Stop, Switch, Trace, Worker};
 use adequacy_model::{Reason, Stage};
-use adequacy_sandbox::{Command, Sandbox};
+use adequacy_sandbox::{Command, End, Finished, Sandbox};
 
 use super::state::State;
 use super::{Test, libtest};
@@ -27,13 +29,25 @@ impl<'a> Tester<'a> {
         let state = State::create(&place.host)?;
         Ok(Self { workshop, tests, sources, sandbox: workshop.tester(&place)?, state })
     }
+
+    /// A test that was killed runs again, as that is its own doing only if it happens twice.
+    fn run(
+        &mut self,
+        command: Command,
+        start: impl Fn(&State) -> io::Result<()>,
+    ) -> io::Result<Finished> {
+        let mut run = || {
+            start(&self.state)?;
+            self.sandbox.run(command.clone(), self.workshop.job.deadline())
+        };
+        run().and_then(|first| if first.end == End::Killed { run() } else { Ok(first) })
+    }
 }
 
 impl Worker for Tester<'_> {
     fn trace(&mut self, test: usize) -> Result<(Run, Trace), Stop> {
         let Test { case, command, protocol } = &self.tests[test];
-        self.state.start_trace()?;
-        let finished = self.sandbox.run(command.clone(), self.workshop.job.deadline())?;
+        let finished = self.run(command.clone(), State::start_trace)?;
         let overflow = || {
             Stop::subject(Stage::Tests, Reason::TooManyPaths, &format!("in the test {}", case.name))
         };
@@ -44,9 +58,9 @@ impl Worker for Tester<'_> {
 
     fn try_mutant(&mut self, test: usize, switch: Switch, budget: Budget) -> Result<Run, Stop> {
         let Test { command, protocol, .. } = &self.tests[test];
-        self.state.start(switch, budget.steps)?;
+
         let command = Command { clock: Some(budget.clock), ..command.clone() };
-        let finished = self.sandbox.run(command, self.workshop.job.deadline())?;
+        let finished = self.run(command, |state| state.start(switch, budget.steps))?;
         if self.state.budget_spent()? {
             return Ok(Run::OverBudget);
         }

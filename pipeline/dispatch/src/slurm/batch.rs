@@ -1,11 +1,11 @@
 //! The file that tells the jobs of one array what to measure, and the work of one job.
 
 use std::io;
-use std::num::NonZeroUsize;
+
 use std::path::Path;
 
 use adequacy_engine::Slots;
-use adequacy_model::{Provenance, SandboxChoice, Store};
+use adequacy_model::{Provenance, SandboxChoice, SlurmSettings, Store};
 use serde::{Deserialize, Serialize};
 
 use crate::log::Log;
@@ -18,7 +18,7 @@ pub const SUBCOMMAND: &str = "slurm-job";
 pub(super) struct Batch {
     pub store: Store,
     pub sandbox: SandboxChoice,
-    pub cpus: NonZeroUsize,
+    pub settings: SlurmSettings,
     /// By index in the array.
     pub orders: Vec<Order>,
 }
@@ -37,7 +37,8 @@ impl Batch {
 }
 
 pub fn perform(batch: &Path, index: usize) -> Result<(), Error> {
-    let Batch { store, sandbox, cpus, orders } = Batch::load(batch)?;
+    let Batch { store, sandbox, settings: SlurmSettings { cpus, .. }, orders } =
+        Batch::load(batch)?;
     let order = orders.get(index).ok_or_else(|| io::Error::other("the batch has no such job"))?;
     match Machine::new(&sandbox, cpus).and_then(|machine| order.admit(machine)) {
         Ok(machine) => {

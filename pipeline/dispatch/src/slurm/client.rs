@@ -78,6 +78,7 @@ impl Client {
     }
 
     pub(super) fn cancel(&self, jobs: &[&Job]) -> Result<(), Error> {
+        let jobs = Vec::from_iter(jobs.iter().filter(|job| job.state != "COMPLETING"));
         let ids = jobs.iter().map(|job| format!("{}_{}", job.array, job.index));
         if jobs.is_empty() { Ok(()) } else { ask(Command::new("scancel").args(ids)).map(drop) }
     }
@@ -89,6 +90,17 @@ impl Job {
         let mut next = || fields.next();
         let (array, index) = (next()?, next()?.parse().ok()?);
         Some(Self { array, index, state: next()?, batch: next()?, reason: next()? })
+    }
+
+    /// Why it waits, unless that is only for its turn.
+    pub(super) fn obstacle(&self) -> Option<&str> {
+        let usual =
+            ["None", "Resources", "Priority", "Dependency", "JobArrayTaskLimit", "BeginTime"];
+        (self.is_pending() && !usual.contains(&&*self.reason)).then_some(&self.reason)
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.state == "PENDING"
     }
 
     /// Slurm holds a job that failed to start on a node, until someone looks after it.

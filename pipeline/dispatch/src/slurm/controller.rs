@@ -1,20 +1,21 @@
 //! Keeps a job in Slurm for each task, until its measurement is stored.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{self, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{env, mem, thread};
+use std::{env, thread};
 
-use adequacy_model::{Checksum, Store, write_atomically};
+use adequacy_model::Store;
 
 use super::batch::{Batch, Order, SUBCOMMAND};
 use super::client::{Client, Job, Site};
+use super::shelf::Shelf;
 use crate::log::last_entry;
 use crate::study::{Faults, Run};
 use crate::{Error, Event, Ledger, Task, slurm};
 
-const SCRIPT: &str = include_str!("job.sh");
 /// A task is given up after so many jobs in a row that neither finish it nor add a verdict.
 const FRUITLESS_JOBS: usize = 3;
 /// How long Slurm may refuse, or not answer, since jobs of the study were last seen.
@@ -24,10 +25,12 @@ struct Controller<'a> {
     run: Run<'a>,
     ledger: Ledger,
     client: Client,
+    shelf: Shelf,
+    /// As it was named at the start: a new build may take its place.
+    program: PathBuf,
     /// By the names of their tasks.
     open: BTreeMap<String, Open>,
-    /// The orders of each batch that has been read.
-    batches: HashMap<String, Vec<Order>>,
+    notices: HashSet<String>,
     jobs_seen: Option<Instant>,
     faults: Faults,
 }
@@ -46,27 +49,47 @@ struct Traces {
     journal: u64,
 }
 
+/// Cancels what an earlier run left in Slurm, which could overwrite what is measured here.
+pub(crate) fn dismiss(run: Run) -> Result<(), Error> {
+    let (mut shelf, client) = (Shelf::of(run.store)?, Client::of(run.store)?);
+    // Without an answer, this is not the cluster's machine.
+    if let Some(Ok(jobs)) = shelf.has_batches().then(|| client.jobs()) {
+        client.cancel(&Vec::from_iter(&jobs))?;
+        shelf.keep_for(&[])?;
+        if !jobs.is_empty() {
+            (run.observe)(Event::Notice(&format!(
+                "Cancelled the study's {} Slurm job(s).",
+                jobs.len()
+            )));
+        }
+    }
+    Ok(())
+}
+
 pub(crate) fn execute(run: Run, tasks: Receiver<Task>) -> Result<Faults, Error> {
-    let (ledger, client) = (Ledger::of(run.store), Client::of(run.store)?);
-    let (open, batches, jobs_seen, faults) = Default::default();
-    let mut controller = Controller { run, ledger, client, open, batches, jobs_seen, faults };
-    let (started, mut complaint) = (Instant::now(), String::new());
-    let mut pause = Duration::ZERO;
+    let mut controller = Controller {
+        run,
+        ledger: Ledger::of(run.store),
+        client: Client::of(run.store)?,
+        shelf: Shelf::of(run.store)?,
+        program: env::current_exe()?,
+        open: BTreeMap::new(),
+        notices: HashSet::new(),
+        jobs_seen: None,
+        faults: Faults::new(),
+    };
+    let (started, mut pause) = (Instant::now(), Duration::ZERO);
     loop {
         let is_complete = controller.receive(&tasks, pause)?;
-        if is_complete && controller.open.is_empty() {
-            return Ok(controller.faults);
-        }
         match controller.poll(is_complete) {
-            Err(Error::Slurm(refusal))
-                if controller.jobs_seen.is_some_and(|it| it.elapsed() < PATIENCE) =>
-            {
-                let notice = format!("{refusal}\nThe jobs go on, and it will be asked again.");
-                if mem::replace(&mut complaint, notice) != complaint {
-                    (run.observe)(Event::Notice(&complaint));
-                }
+            Err(fault) if controller.jobs_seen.is_some_and(|it| it.elapsed() < PATIENCE) => {
+                controller
+                    .notify_once(format!("{fault}\nThe jobs go on, and this is tried again."));
             }
             polled => polled?,
+        }
+        if is_complete && controller.open.is_empty() {
+            return Ok(controller.faults);
         }
         // Others share Slurm's controller, and a long study is in no hurry.
         pause = (started.elapsed() / 20).clamp(Duration::from_secs(1), Duration::from_mins(1));
@@ -96,15 +119,20 @@ impl Controller<'_> {
     }
 
     fn poll(&mut self, is_complete: bool) -> Result<(), Error> {
-        if self.open.is_empty() {
+        if self.open.is_empty() && !(is_complete && self.shelf.has_batches()) {
             return Ok(());
         }
         let jobs = self.client.jobs()?;
         if !jobs.is_empty() {
             self.jobs_seen = Some(Instant::now());
         }
-        self.forget_batches_beside(&jobs)?;
-        let with_job = self.adopt(&jobs)?;
+        self.shelf.keep_for(&jobs)?;
+        let (with_job, useless) =
+            self.adopt(&jobs, is_complete && self.run.is_harvested.load(Relaxed));
+        self.client.cancel(&useless)?;
+        for obstacle in BTreeSet::from_iter(jobs.iter().filter_map(Job::obstacle)) {
+            self.notify_once(format!("Slurm keeps jobs waiting, for this reason: {obstacle}"));
+        }
         let gone = self
             .open
             .iter()
@@ -136,40 +164,45 @@ impl Controller<'_> {
         Ok(())
     }
 
-    /// Gives the open tasks that have a job, whoever submitted it. Cancels jobs that cannot serve.
-    fn adopt(&mut self, jobs: &[Job]) -> Result<HashSet<String>, Error> {
+    /// Gives the open tasks that have a job, whoever submitted it, and the jobs that serve none.
+    fn adopt<'j>(
+        &mut self,
+        jobs: &'j [Job],
+        knows_all_tasks: bool,
+    ) -> (HashSet<String>, Vec<&'j Job>) {
         let (mut with_job, mut useless) = (HashSet::new(), Vec::new());
         for job in jobs {
-            if !self.batches.contains_key(&job.batch) {
-                let orders = Batch::load(&self.batch_file(&job.batch)).map(|batch| batch.orders);
-                self.batches.insert(job.batch.clone(), orders.unwrap_or_default());
-            }
-            let Some(Order { task, provenance }) = self.batches[&job.batch].get(job.index) else {
+            let batch = self.shelf.batches.get(&job.batch);
+            let Some((batch, order)) = batch.and_then(|it| Some((it, it.orders.get(job.index)?)))
+            else {
                 useless.push(job);
                 continue;
             };
-            match self.open.get_mut(&task.name()) {
-                Some(open) if open.order.provenance == *provenance && !job.is_stuck() => {
-                    open.before.get_or_insert_with(|| Traces::of(task, &self.ledger));
-                    with_job.insert(task.name());
+            let can_start = !job.is_stuck() && batch.settings == self.run.study.run.slurm;
+            match self.open.get_mut(&order.task.name()) {
+                Some(open)
+                    if open.order.provenance == order.provenance
+                        && (can_start || !job.is_pending()) =>
+                {
+                    open.before.get_or_insert_with(|| Traces::of(&order.task, &self.ledger));
+                    with_job.insert(order.task.name());
                 }
-                Some(_) => useless.push(job),
-                None => {}
+                None if !knows_all_tasks => {}
+                _ => useless.push(job),
             }
         }
-        useless.retain(|job| job.state != "COMPLETING");
-        self.client.cancel(&useless)?;
-        Ok(with_job)
+        (with_job, useless)
     }
 
     /// For a task whose job has left the queue.
     fn conclude(&mut self, name: String) -> Result<(), Error> {
+        let (stored, observe) =
+            (self.open[&name].order.task.stored(self.run.store)?, self.run.observe);
         let Some(Open { order, before: Some(before), fruitless_jobs }) = self.open.remove(&name)
         else {
             return Ok(());
         };
-        let (task, observe) = (&order.task, self.run.observe);
-        let stored = task.stored(self.run.store)?;
+        let task = &order.task;
         if let Some(measurement) = stored.filter(|it| it.provenance == order.provenance) {
             observe(Event::Ended(task, Ok(&measurement)));
             return Ok(());
@@ -178,7 +211,7 @@ impl Controller<'_> {
         let fault = Error::from(
             match last_entry(&self.ledger.log(task)).filter(|_| now.log > before.log) {
                 Some(entry) => slurm::Error::Lost(entry),
-                None => slurm::Error::NeverBegan(self.output_file()),
+                None => slurm::Error::NeverBegan(self.shelf.output()),
             },
         );
         let fruitless_jobs = if now.journal > before.journal { 0 } else { fruitless_jobs + 1 };
@@ -199,21 +232,17 @@ impl Controller<'_> {
         names: &[String],
         others: &BTreeSet<String>,
     ) -> Result<String, Error> {
-        let Run { machine, study, store, observe } = self.run;
+        let Run { machine, study, store, observe, .. } = self.run;
         let settings = &study.run.slurm;
         let orders = names.iter().map(|name| self.open[name].order.clone()).collect();
         let store = Store { data: path::absolute(&store.data)?, ..store.clone() };
-        let batch = Batch { store, sandbox: machine.sandbox(), cpus: settings.cpus, orders };
-        let json = serde_json::to_vec(&batch).map_err(std::io::Error::from)?;
-        let id = format!("{:.16}", Checksum::of(&json).as_str());
-        let script = path::absolute(self.ledger.slurm().join("job.sh"))?;
-        write_atomically(&self.batch_file(&id), &json)?;
-        write_atomically(&script, SCRIPT.as_bytes())?;
+        let batch = Batch { store, sandbox: machine.sandbox(), settings: settings.clone(), orders };
+        let id = self.shelf.put(&batch)?;
 
-        let (output, file) =
-            (path::absolute(self.output_file())?, path::absolute(self.batch_file(&id))?);
-        let program = env::current_exe()?;
-        let args = [output.as_os_str(), program.as_os_str(), SUBCOMMAND.as_ref(), file.as_os_str()];
+        let (script, output, file) =
+            (self.shelf.script(), self.shelf.output(), self.shelf.batch(&id));
+        let args =
+            [output.as_os_str(), self.program.as_os_str(), SUBCOMMAND.as_ref(), file.as_os_str()];
         let after = Vec::from_iter(others.iter().map(String::as_str));
         let traces =
             Vec::from_iter(batch.orders.iter().map(|it| Traces::of(&it.task, &self.ledger)));
@@ -230,22 +259,10 @@ impl Controller<'_> {
         Ok(array)
     }
 
-    fn forget_batches_beside(&mut self, jobs: &[Job]) -> Result<(), Error> {
-        let wanted: HashSet<_> = jobs.iter().map(|job| &job.batch).collect();
-        for id in Vec::from_iter(self.batches.keys().filter(|id| !wanted.contains(id)).cloned()) {
-            self.batches.remove(&id);
-            // One that is gone already is no loss.
-            _ = fs_err::remove_file(self.batch_file(&id));
+    fn notify_once(&mut self, notice: String) {
+        if self.notices.insert(notice.clone()) {
+            (self.run.observe)(Event::Notice(&notice));
         }
-        Ok(())
-    }
-
-    fn batch_file(&self, id: &str) -> PathBuf {
-        self.ledger.slurm().join(format!("{}.json", id.replace('/', "_")))
-    }
-
-    fn output_file(&self) -> PathBuf {
-        self.ledger.slurm().join("output.log")
     }
 }
 

@@ -6,13 +6,14 @@
 mod batch;
 mod client;
 mod controller;
+mod shelf;
 
 use std::io;
 use std::path::PathBuf;
 
 pub use batch::{SUBCOMMAND, perform};
 pub use client::{Client, Job};
-pub(crate) use controller::execute;
+pub(crate) use controller::{dismiss, execute};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::io::{self, Cursor, Read, Write};
 use std::sync::{Arc, Once};
+use std::time::Instant;
 
 use adequacy_model::Reason;
 use git2::transport::{Service, SmartSubtransport, SmartSubtransportStream, Transport};
@@ -34,6 +35,7 @@ struct Conversation {
     /// The token goes only where it is asked for.
     challenged: bool,
     received: u64,
+    started: Instant,
     trouble: Option<Trouble>,
 }
 
@@ -77,7 +79,14 @@ pub fn converse<T>(
     work: impl FnOnce() -> Result<T, Trouble>,
 ) -> Result<T, Trouble> {
     let (access, address) = (access.clone(), address.as_str().trim_end_matches('/').to_owned());
-    let fresh = Conversation { access, address, challenged: false, received: 0, trouble: None };
+    let fresh = Conversation {
+        access,
+        address,
+        challenged: false,
+        received: 0,
+        started: Instant::now(),
+        trouble: None,
+    };
     CONVERSATION.set(Some(fresh));
     let result = work();
     CONVERSATION.take().and_then(|ended| ended.trouble).map_or(result, Err)
@@ -116,10 +125,14 @@ impl Conversation {
                 self.challenged = true;
                 return self.ask(question);
             }
-            _ if is_passing(status) || wait.is_some() || status.as_u16() == 407 => {
+            // A rate limit or a proxy's page would otherwise fail every subject that follows.
+            StatusCode::OK => {
+                let cause = "the answer is not in git's smart protocol".to_owned();
                 return Err(Trouble::Passing { cause, wait });
             }
-            StatusCode::OK => "the server does not speak git's smart protocol there".to_owned(),
+            _ if is_passing(status) || wait.is_some() || matches!(status.as_u16(), 403 | 407) => {
+                return Err(Trouble::Passing { cause, wait });
+            }
             _ => format!("{cause}: the repository is gone, private or misspelled"),
         };
         Err(Trouble::subject(Reason::Unavailable, &log))
@@ -170,6 +183,11 @@ impl Exchange {
                 chunk => break chunk.unwrap_or_default(),
             }
         };
+        let longest = conversation.access.downloader.network.longest_transfer();
+        if conversation.started.elapsed() > longest {
+            let cause = format!("{} is still sending after {longest:?}", conversation.address);
+            return Err(io::Error::new(io::ErrorKind::TimedOut, cause).into());
+        }
         conversation.received += chunk.len() as u64;
         if conversation.received > MAX_DOWNLOAD.as_u64() {
             return Err(oversized_download().into());

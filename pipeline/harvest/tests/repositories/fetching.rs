@@ -109,7 +109,7 @@ fn what_changed_since_the_search_gets_its_result_and_the_harvest_goes_on() {
     let moved = format!("{}/info/refs?service=git-upload-pack", hub.url("new/name"));
     hub.answer_next("/a/renamed", vec![Response::new(301, "").with("location", moved)]);
     hub.answer_next("/a/blocked", vec![Response::new(451, "")]);
-    hub.answer_next("/a/page", vec![Response::new(200, "<html>")]);
+
     hub.create("a/emptied");
     hub.create("a/gradle").commit(&[(FILE, "build.gradle", "")]);
     let expected = [
@@ -117,7 +117,6 @@ fn what_changed_since_the_search_gets_its_result_and_the_harvest_goes_on() {
         ("a/deleted", Some(Reason::Unavailable), Ecosystem::Maven),
         ("a/emptied", Some(Reason::NoSources), Ecosystem::Maven),
         ("a/gradle", Some(Reason::BadManifest), Ecosystem::Maven),
-        ("a/page", Some(Reason::Unavailable), Ecosystem::Maven),
         ("a/renamed", None, Ecosystem::Cargo),
     ];
     expected.iter().for_each(|(name, ..)| hub.list(name, json!({ "language": "Java" })));
@@ -243,4 +242,27 @@ fn a_submodule_that_cannot_be_had_fails_its_subject_alone() {
             "{failure:?}"
         );
     }
+}
+
+#[test]
+fn a_refusal_or_a_page_in_place_of_a_repository_fails_no_subject() {
+    for status in [403, 200] {
+        let (hub, machine) = (Hub::new(), Machine::new());
+        hub.project("a/b", "");
+        hub.answer_next("/a/b", vec![Response::new(status, "<html>"); 2]);
+        assert!(!machine.harvest(&format!("git = ['{}']", hub.url("a/b"))).unwrap_err().is_usage());
+        assert_eq!(reason(&machine.fetch(&hub.url("a/b"))), None);
+    }
+}
+
+#[test]
+fn a_host_that_is_down_keeps_no_other_from_being_fetched() {
+    let (down, up, machine) = (Hub::new(), Hub::new(), Machine::new());
+    fs::write(machine.path(".cargo/config.toml"), "net.retry = 0\nhttp.proxy = ''").unwrap();
+    down.answer_next("/a/", vec![Response::new(500, ""); 100]);
+    up.project("a/good", "");
+    let addresses = (0..100).map(|n| down.url(&format!("a/{n}"))).chain([up.url("a/good")]);
+    machine.harvest(&format!("git = {:?}", Vec::from_iter(addresses))).unwrap_err();
+    assert_eq!(projects(&machine.ready.lock().unwrap()), ["good"]);
+    assert!(down.requests("").len() < 40);
 }

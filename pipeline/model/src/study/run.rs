@@ -48,7 +48,7 @@ impl Default for SandboxChoice {
 }
 
 /// What each job asks for. A job measures one subject and suite.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SlurmSettings {
     pub partition: Option<String>,
     pub cpus: NonZeroUsize,

@@ -3,6 +3,7 @@
 mod cluster;
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use cluster::Cluster;
@@ -116,4 +117,30 @@ fn a_refusal_and_jobs_that_cannot_work_end_the_run_with_their_cause() {
     );
     assert_eq!(printed.matches("Submitted 1 job(s)").count(), 3, "{printed}");
     assert!(printed.contains("adequacy-work"), "{printed}");
+}
+
+#[test]
+#[ignore = "needs Slurm and root; `make check-slurm` runs it"]
+fn jobs_that_the_study_no_longer_wants_are_cancelled() {
+    let (site, cluster) = (Site::new(), Cluster::start());
+    site.library("one", &[SIGN, POSITIVE].concat());
+    let queued = || cluster.ask("squeue", &["-h"]).lines().count();
+    let leave_job_that_cannot_start = |settings: &str| {
+        write_study(&site, &format!("{settings}\n{}", on_slurm("time = '2 h'")), "paths = ['one']");
+        let mut running = on(&cluster, &site, &[]).stderr(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(running.stderr.take().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains("PartitionTimeLimit")));
+        running.kill().and(running.wait()).unwrap();
+        assert_eq!(queued(), 1);
+    };
+    // A job with other resources, one with other settings, and one after a change of executor.
+    for (before, after) in
+        [("", on_slurm("")), ("seed = 2", on_slurm("")), ("seed = 2", LIMITS.into())]
+    {
+        leave_job_that_cannot_start(before);
+        write_study(&site, &after, "paths = ['one']");
+        let output = on(&cluster, &site, &[]).output().unwrap();
+        assert!(output.status.success(), "{}", stderr(&output));
+        assert_eq!(queued(), 0);
+    }
 }
