@@ -178,7 +178,12 @@ impl<'a> Instrumentation<'a> {
             match (warning.places.first().and_then(|place| place.owners[0]), note) {
                 (Some(Owner::Probe(function)), Some(_)) => _ = self.entered.insert(function),
                 (Some(Owner::Site { site, .. }), Some(note)) => {
-                    self.notes.entry(site).or_insert_with(|| note.to_owned());
+                    // Under `cfg(test)` a type may be another. Whichever build ends first, an edit must fit both.
+                    let rank =
+                        |note: &str| (note == "never", note.starts_with("no-"), note.to_owned());
+                    if self.notes.get(&site).is_none_or(|known| rank(known) < rank(note)) {
+                        self.notes.insert(site, note.to_owned());
+                    }
                 }
                 // The value is never there to be replaced, as that of `bail!` or `exit`.
                 (Some(Owner::Site { site, mutated: true, .. }), None) if unreachable => {
