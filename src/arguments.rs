@@ -11,7 +11,8 @@ use std::thread::available_parallelism;
 
 use adequacy_dispatch::{slurm, toolchains};
 use adequacy_model::{
-    Limits, MutationSettings, OperatorSet, SandboxChoice, SandboxKind, Settings, Suite,
+    ExternalSettings, Generator, Limits, MutationSettings, OperatorSet, RandomSettings,
+    SandboxChoice, SandboxKind, Settings, Suite,
 };
 use adequacy_sandbox::agent;
 pub use analysis::{AnalyzeOptions, PredictOptions};
@@ -45,6 +46,8 @@ pub enum Command {
     Status(StatusOptions),
     /// Measure one project's coverage and mutation score, leaving it untouched
     Measure(MeasureOptions),
+    /// Generate a random test suite for one project, as source files to keep
+    Generate(GenerateOptions),
     /// Write the report for any table of coverage and mutation scores
     Analyze(AnalyzeOptions),
     /// Give the mutation score to expect at a coverage, with its prediction interval
@@ -62,7 +65,7 @@ pub enum Command {
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool or the machine failed, 2 bad usage, \
-                           study file or table,\n3 `measure` could not measure its project.";
+                           study file or table,\n3 `measure` or `generate` failed on its project.";
 
 #[derive(Args)]
 pub struct Jobs {
@@ -74,11 +77,17 @@ pub struct Jobs {
 
 #[derive(Args)]
 pub struct MeasureOptions {
-    /// The folder that holds the Cargo.toml of a package or workspace
-    pub path: PathBuf,
+    #[command(flatten)]
+    pub project: ProjectOptions,
     /// Whose tests to measure
     #[arg(long, default_value_t, value_parser = word::<Suite>())]
     pub suite: Suite,
+    /// The shell command that writes the suite `external`
+    #[arg(long, value_name = "COMMAND", required_if_eq("suite", "external"))]
+    generator: Option<String>,
+    /// A folder that this command may read
+    #[arg(long, value_name = "DIR", requires = "generator")]
+    generator_folder: Option<PathBuf>,
     /// Which mutants to make
     #[arg(long, value_name = "SET", default_value_t, value_parser = word::<OperatorSet>())]
     operators: OperatorSet,
@@ -88,9 +97,30 @@ pub struct MeasureOptions {
     /// Run every test against every mutant that it reaches
     #[arg(long)]
     matrix: bool,
-    /// The seed of the sample
+    /// Print the whole measurement, in place of a summary
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct GenerateOptions {
+    #[command(flatten)]
+    pub project: ProjectOptions,
+    /// The folder for the tests, laid out as the project is; it may be the project's own
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+}
+
+#[derive(Args)]
+pub struct ProjectOptions {
+    /// The folder that holds the project's Cargo.toml or pom.xml
+    pub path: PathBuf,
+    /// The seed of the sample of mutants, and of generated tests
     #[arg(long, value_name = "N", default_value_t = Settings::DEFAULT_SEED)]
     seed: u64,
+    /// How many calls the search for random tests may make
+    #[arg(long, value_name = "N", default_value_t = RandomSettings::default().calls)]
+    calls: u64,
     /// Cargo features to turn on, separated by commas
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     features: Vec<String>,
@@ -100,7 +130,7 @@ pub struct MeasureOptions {
     /// The memory that a test, or a job of the build, may use
     #[arg(long, value_name = "SIZE", default_value_t = ByteSize(Limits::default().memory), value_parser = size)]
     memory: ByteSize,
-    /// The time after which no more mutants are tried
+    /// The time after which no more mutants are tried, and other work fails
     #[arg(long, value_name = "DURATION", default_value_t = Limits::default().time.into())]
     time: humantime::Duration,
     /// With `none`, the project's code can do all that you can
@@ -111,23 +141,43 @@ pub struct MeasureOptions {
     image: String,
     #[command(flatten)]
     pub jobs: Jobs,
-    /// Print the whole measurement, in place of a summary
-    #[arg(long)]
-    pub json: bool,
 }
 
 impl MeasureOptions {
+    pub fn settings(&self) -> Settings {
+        let random = self.project.settings();
+        let (command, folder) = (self.generator.clone(), self.generator_folder.clone());
+        let external = ExternalSettings { cargo: command.clone(), maven: command, folder };
+        Settings {
+            mutation: MutationSettings { operators: self.operators, matrix: self.matrix },
+            limits: Limits { mutants: self.mutants, ..random.limits },
+            generator: match self.suite {
+                Suite::Organic => None,
+                Suite::Random => random.generator,
+                Suite::External => Some(Generator::External(external)),
+            },
+            ..random
+        }
+    }
+}
+
+impl ProjectOptions {
     pub fn sandbox(&self) -> SandboxChoice {
         SandboxChoice { kind: self.sandbox, image: self.image.clone() }
     }
 
+    /// For the coverage of a random suite.
     pub fn settings(&self) -> Settings {
         Settings {
             seed: self.seed,
             features: self.features.clone(),
             exclude: self.exclude.iter().map(Glob::to_string).collect(),
-            mutation: MutationSettings { operators: self.operators, matrix: self.matrix },
-            limits: Limits { mutants: self.mutants, memory: self.memory.0, time: self.time.into() },
+            mutation: MutationSettings::default(),
+            limits: Limits { mutants: Some(0), memory: self.memory.0, time: self.time.into() },
+            generator: Some(Generator::Random(RandomSettings {
+                calls: self.calls,
+                feedback: true,
+            })),
         }
     }
 }

@@ -7,11 +7,11 @@ use std::path::Path;
 use adequacy_analysis::Row;
 use adequacy_dispatch::{Event, Ledger, Machine, Task, block_on, run_study, slurm};
 use adequacy_harvest::{Cache, harvest_table};
-use adequacy_model::{CorpusLock, Outcome, Store, StoreError, Study};
+use adequacy_model::{CorpusLock, Measurement, Outcome, Settings, Store, StoreError, Study, Suite};
 use rayon::prelude::*;
 
 use crate::analysis::{report_measured, report_published};
-use crate::arguments::{MeasureOptions, Retry, StudyOptions};
+use crate::arguments::{MeasureOptions, ProjectOptions, Retry, StudyOptions};
 use crate::error::Error;
 use crate::interruption;
 use crate::progress::{Display, StudyDisplay};
@@ -71,13 +71,7 @@ pub fn report(options: &StudyOptions) -> Result<(), Error> {
 }
 
 pub fn measure(options: &MeasureOptions) -> Result<(), Error> {
-    interruption::expect()?;
-    let machine = Machine::new(&options.sandbox(), options.jobs.count)?;
-    let display = Display::new("");
-    let show = |progress| display.show(progress);
-    let measurement =
-        machine.measure_folder(&options.path, options.suite, &options.settings(), &show)?;
-    drop(display);
+    let measurement = measure_project(&options.project, options.suite, &options.settings())?;
     if options.json {
         writeln!(
             stdout(),
@@ -85,12 +79,24 @@ pub fn measure(options: &MeasureOptions) -> Result<(), Error> {
             serde_json::to_string(&measurement).map_err(std::io::Error::from)?
         )?;
     } else if measurement.outcome == Outcome::Measured {
-        write!(stdout(), "{}", Summary { measurement: &measurement, root: &options.path })?;
+        write!(stdout(), "{}", Summary { measurement: &measurement, root: &options.project.path })?;
     }
     match measurement.outcome {
         Outcome::Measured => Ok(()),
         Outcome::Failed(failure) => Err(Error::Subject { project: measurement.project, failure }),
     }
+}
+
+pub fn measure_project(
+    project: &ProjectOptions,
+    suite: Suite,
+    settings: &Settings,
+) -> Result<Measurement, Error> {
+    interruption::expect()?;
+    let machine = Machine::new(&project.sandbox(), project.jobs.count)?;
+    let display = Display::new("");
+    Ok(machine
+        .measure_folder(&project.path, suite, settings, &|progress| display.show(progress))?)
 }
 
 fn open(options: &StudyOptions) -> Result<(Study, Store), Error> {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use adequacy_analysis::{ModelError, TableError};
 use adequacy_dispatch::Error as DispatchError;
-use adequacy_model::{Failure, LockError, StoreError, StudyError};
+use adequacy_model::{Failure, LockError, SaveError, StoreError, StudyError};
 use console::style;
 
 use crate::summary::printable;
@@ -19,6 +19,8 @@ pub enum Error {
     Lock(#[from] LockError),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    Save(#[from] SaveError),
     #[error(transparent)]
     Harvest(#[from] adequacy_harvest::Error),
     #[error(transparent)]
@@ -51,6 +53,7 @@ impl Error {
         match self {
             Self::Study(_) | Self::NothingMeasured(_) | Self::UnknownProject(_) => true,
             Self::Analysis(adequacy_analysis::Error::Occupied(_)) => true,
+            Self::Save(SaveError::Occupied(_)) => true,
             Self::Table(_) | Self::Model(_) | Self::NoTable(_) | Self::UnwantedTable => true,
             Self::Harvest(error) | Self::Dispatch(DispatchError::Harvest(error)) => {
                 error.is_usage()

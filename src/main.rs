@@ -5,6 +5,7 @@ mod arguments;
 mod commands;
 mod doctor;
 mod error;
+mod generation;
 mod interruption;
 mod progress;
 mod status;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
         Command::Report(study) => commands::report(&study),
         Command::Status(options) => status::show(&options),
         Command::Measure(options) => commands::measure(&options),
+        Command::Generate(options) => generation::generate(&options),
         Command::Analyze(options) => analysis::analyze(&options),
         Command::Predict(options) => analysis::predict(&options),
         Command::Doctor => doctor::examine(),

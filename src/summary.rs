@@ -7,8 +7,8 @@ use std::path::Path;
 
 use adequacy_analysis::Score;
 use adequacy_model::{
-    Change, Criterion, Edit, Function, Measurement, MutantStatus, Tally, TestStatus,
-    UnmeasuredReason,
+    Change, Criterion, Edit, Function, Generation, Measurement, MutantStatus, Obstacle, Tally,
+    TestStatus, UnmeasuredReason,
 };
 use console::style;
 use strum::VariantArray;
@@ -29,6 +29,7 @@ impl Display for Summary<'_> {
         self.survivors(f)?;
         self.least_tested(f)?;
         self.left_out(f)?;
+        self.generation(f)?;
         self.figures(f)
     }
 }
@@ -107,7 +108,24 @@ impl Summary<'_> {
         })
     }
 
-    fn figures(&self, f: &mut Formatter) -> fmt::Result {
+    pub fn generation(&self, f: &mut Formatter) -> fmt::Result {
+        let Some(Generation { functions, uncalled, crashes, .. }) = &self.measurement.generation
+        else {
+            return Ok(());
+        };
+        section(f, "Possible bugs", crashes, usize::MAX, |f, crash| {
+            writeln!(f, "  {}", printable(crash))
+        })?;
+        let reasons = Obstacle::VARIANTS.iter().filter_map(|&reason| {
+            let mut names = uncalled.iter().filter(|it| it.reason == reason).map(|it| &it.name);
+            let first = printable(names.next()?);
+            Some(format!("{:>5} {reason}, such as {first}", 1 + names.count()))
+        });
+        let title = format!("Not called: {} of {functions} public functions", uncalled.len());
+        section(f, &title, &Vec::from_iter(reasons), usize::MAX, |f, line| writeln!(f, "{line}"))
+    }
+
+    pub fn figures(&self, f: &mut Formatter) -> fmt::Result {
         let Measurement { project, tests, coverage, mutants, sample, .. } = self.measurement;
         let passed = tests.iter().filter(|test| test.status == TestStatus::Passed).count();
         let loc = self.measurement.size.unwrap_or_default().loc;

@@ -11,5 +11,6 @@ mod maven;
 mod mirror;
 mod mutants;
 mod study;
+mod suites;
 mod tables;
 mod unattended;

@@ -39,6 +39,7 @@ pub fn subject(project: &str, covered: u64, total: f64, killed: usize) -> Measur
         exclude: Vec::new(),
         mutation: MutationSettings::default(),
         limits: Limits::default(),
+        generator: None,
     };
     let provenance =
         Provenance { snapshot: String::new(), revision: 1, tools: BTreeMap::new(), settings };

@@ -1,6 +1,7 @@
 //! Measures Cargo projects on the stable toolchain: one build holds every probe and every mutant.
 
 mod build;
+mod generated;
 mod harness;
 mod instrument;
 mod inventory;
@@ -78,6 +79,9 @@ fn run_stages(
         });
         packages.and_then(|found| build::fetch(workshop, &mut sandbox, pins).map(|()| found))
     })?;
+    if job.settings.generator.is_some() {
+        generated::require_library(&packages)?;
+    }
     let compiler = Compiler { workshop, packages: &packages };
     let units = job.stage(Stage::Build, || {
         compiler.install(&mut sandbox)?;
@@ -85,10 +89,18 @@ fn run_stages(
         (units, measurement.dropped_targets) = compiler.first_build(&mut sandbox)?;
         workshop.keep_pristine(&mut sandbox).map(|()| units)
     })?;
-    let (program, tests) = job.stage(Stage::Instrument, || {
-        instrument(&compiler, &units, sources, &mut sandbox, measurement)
+    let survey = job.stage(Stage::Instrument, || survey(&compiler, &units, sources));
+    let (mut program, mut tests) = job.stage(Stage::Instrument, || {
+        instrument(&compiler, &units, (&survey, sources), &mut sandbox, measurement)
     })?;
-    drop(sandbox);
+    if let Some(generator) = &job.settings.generator {
+        measurement.dropped_targets.clear();
+        tests = job.stage(Stage::Generate, || {
+            generated::tests(generator, (&compiler, &units, &survey), &mut sandbox, measurement)
+        })?;
+    }
+    program.tests = tests.iter().map(|test| test.case.clone()).collect();
+    drop((sandbox, survey));
     adequacy_engine::measure(
         job,
         &program,
@@ -97,27 +109,35 @@ fn run_stages(
     )
 }
 
-fn instrument(
-    compiler: &Compiler,
-    units: &[Unit],
-    sources: Sources,
-    sandbox: &mut Sandbox,
-    measurement: &mut Measurement,
-) -> Result<(Program, Vec<Test>), Stop> {
+fn survey(compiler: &Compiler, units: &[Unit], sources: Sources) -> Survey {
     let (settings, inside) = (compiler.workshop.job.settings, &compiler.workshop.subject.inside);
     let crates =
         units.iter().filter_map(|unit| unit.production_crate(compiler.packages, sources, inside));
     let operators = (settings.limits.mutants != Some(0)).then_some(settings.mutation.operators);
-    let survey = Survey::of(sources, &crates.collect::<Vec<_>>(), operators);
+    Survey::of(sources, &crates.collect::<Vec<_>>(), operators)
+}
 
-    let mut instrumentation = Instrumentation::new(&survey, sources);
+/// Gives the organic tests too. They are compiled for a generated suite as well: they have a say in
+/// which mutants compile and which functions stay `const`, and all suites must have the same.
+fn instrument(
+    compiler: &Compiler,
+    units: &[Unit],
+    (survey, sources): (&Survey, Sources),
+    sandbox: &mut Sandbox,
+    measurement: &mut Measurement,
+) -> Result<(Program, Vec<Test>), Stop> {
+    let is_organic = compiler.workshop.job.settings.generator.is_none();
+    let mut instrumentation = Instrumentation::new(survey, sources);
     let mut attempt = 0;
     let doctests = loop {
         instrumentation.build(compiler, sandbox)?;
+        if !is_organic && survey.functions.iter().all(|function| !function.constant) {
+            break None;
+        }
         let doctests = Doctests::compile(compiler, sandbox, attempt)?;
         let errors: BTreeSet<_> = doctests.calls_in_constants().collect();
         if errors.iter().filter(|error| instrumentation.restore_constant(error)).count() == 0 {
-            break doctests;
+            break Some(doctests);
         }
         attempt += 1;
     };
@@ -129,8 +149,10 @@ fn instrument(
         let log = "no function runs under test: the code is excluded, or is macros and constants";
         return Err(Stop::subject(Stage::Instrument, Reason::NoMeasurableCode, log));
     }
-    let mut tests = harness::list(compiler, units, sandbox)?;
-    tests.extend(doctests.tests(compiler, units, &mut measurement.dropped_targets));
-    let cases = tests.iter().map(|test| test.case.clone()).collect();
-    Ok((Program { functions, tests: cases, mutants, tests_share_state: false }, tests))
+    let mut tests = Vec::new();
+    if let Some(doctests) = doctests.filter(|_| is_organic) {
+        tests = harness::list(compiler, units, sandbox)?;
+        tests.extend(doctests.tests(compiler, units, &mut measurement.dropped_targets));
+    }
+    Ok((Program { functions, tests: Vec::new(), mutants, tests_share_state: false }, tests))
 }

@@ -21,6 +21,8 @@ pub struct Workshop<'a> {
     /// The user's settings for connections, which only downloads see.
     pub connection: Place,
     pub target: Place,
+    /// Generated tests, and the programs that are made to find them.
+    pub generated: Place,
     target_tmp: Place,
 }
 
@@ -39,6 +41,7 @@ impl<'a> Workshop<'a> {
             settings: common.own_folder(".cargo")?,
             connection: common.own_folder("connection")?,
             target: common.own_folder("target")?,
+            generated: common.own_folder("generated")?,
             target_tmp: common.own_folder("target/tmp")?,
             common,
         };
@@ -48,9 +51,14 @@ impl<'a> Workshop<'a> {
     }
 
     /// What builds and tests see besides the sources.
-    fn outputs(&self, target: Access) -> [(&Place, Access); 3] {
+    fn outputs(&self, target: Access) -> [(&Place, Access); 4] {
         let empty = Access::Scratch { template: None };
-        [(&self.target, target), (&self.target_tmp, empty), (&self.cargo_home, Access::ReadOnly)]
+        [
+            (&self.generated, target.clone()),
+            (&self.target, target),
+            (&self.target_tmp, empty),
+            (&self.cargo_home, Access::ReadOnly),
+        ]
     }
 
     /// For Cargo's downloads, in which no code of the subject's runs.
@@ -67,7 +75,7 @@ impl<'a> Workshop<'a> {
         let own = [&self.subject, &self.pristine, &self.tools].map(|it| (it, Access::Writable));
         self.job
             .isolation
-            .start(&self.plan(&[own, self.outputs(Access::Writable)].concat(), processors))
+            .start(&self.plan(&[&own[..], &self.outputs(Access::Writable)].concat(), processors))
     }
 
     pub fn tester(&self, state: &Place) -> io::Result<Sandbox> {

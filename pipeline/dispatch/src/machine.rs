@@ -81,9 +81,10 @@ impl Machine {
         settings: &Settings,
     ) -> Result<Provenance, Error> {
         let Instrument { revision, tools } = match snapshot {
-            Ok(_) => self.toolchains.instrument(ecosystem)?,
+            Ok(_) => self.toolchains.instrument(ecosystem)?.under(settings),
             Err(_) => Default::default(),
         };
+
         Ok(Provenance {
             snapshot: snapshot.clone().unwrap_or_default(),
             revision,
@@ -125,6 +126,9 @@ impl Machine {
             Ok(()) => {}
             Err(Stop::Subject(failure)) => measurement.outcome = Outcome::Failed(failure),
             Err(Stop::Machine(fault)) => return Err(fault.into()),
+        }
+        if let (Some(size), Some(_)) = (&mut measurement.size, &settings.generator) {
+            size.tloc = measurement.generation.as_ref().map_or(0, |it| it.test_lines());
         }
         Ok(Measurement { seconds: job.seconds(), ..measurement })
     }

@@ -38,8 +38,11 @@ impl Task {
     }
 
     pub(crate) fn of(study: &Study, subject: &Subject) -> impl Iterator<Item = Self> {
-        let task =
-            |&suite| Self { subject: subject.clone(), suite, settings: study.settings(subject) };
+        let task = |&suite| Self {
+            subject: subject.clone(),
+            suite,
+            settings: study.settings(subject, suite),
+        };
         study.suites.iter().map(task)
     }
 
@@ -67,7 +70,8 @@ impl Task {
     ) -> Result<Option<Head>, StoreError> {
         Ok(Head::load(&self.file(store))?.filter(|Head { outcome, provenance, .. }| {
             let made = |it: &Instrument| {
-                it.revision == provenance.revision && it.tools == provenance.tools
+                let Instrument { revision, tools } = it.clone().under(&self.settings);
+                revision == provenance.revision && tools == provenance.tools
             };
             self.fits(outcome, provenance)
                 && (self.subject.snapshot.is_err() || instrument.is_none_or(made))
@@ -124,6 +128,9 @@ impl Task {
         let stored = machine.measure(&request, slots, &advance).and_then(|measurement| {
             if snapshot.is_ok() {
                 thread::sleep(GRACE);
+            }
+            if let Some(generation) = &measurement.generation {
+                generation.save_as(&store.generated(&self.subject.key(), self.suite))?;
             }
             Ok(measurement.save(&self.file(store)).map(|()| measurement)?)
         });

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::OnceLock;
 
 use adequacy_engine::{Folders, Job, Stop};
-use adequacy_model::{Ecosystem, Measurement};
+use adequacy_model::{Ecosystem, Measurement, Settings};
 use adequacy_sandbox::{Image, Plan};
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +40,16 @@ pub fn describe() -> io::Result<()> {
     let cargo = adequacy_cargo::Toolchain::find().map_err(|error| error.to_string());
     let maven = adequacy_maven::Toolchain::find().map_err(|error| error.to_string());
     Ok(serde_json::to_writer(io::stdout(), &Installed { cargo, maven })?)
+}
+
+impl Instrument {
+    /// The generator is one of the tools of a generated suite alone.
+    pub(crate) fn under(mut self, settings: &Settings) -> Self {
+        if settings.generator.is_some() {
+            self.tools.insert("generator".into(), adequacy_generate::REVISION.to_string());
+        }
+        self
+    }
 }
 
 impl Toolchains {

@@ -43,6 +43,7 @@ impl Progress {
             Stage::Dependencies => "fetching dependencies",
             Stage::Build => "building",
             Stage::Instrument => "building with probes and mutants",
+            Stage::Generate => "generating tests",
             Stage::Tests => "running tests",
             Stage::Mutate => "trying mutants",
         }
@@ -132,7 +133,7 @@ impl<'a> Job<'a> {
         self.seconds.lock().unwrap().clone()
     }
 
-    pub(crate) fn report(&self, stage: Stage, done: usize, total: usize) {
+    pub fn report(&self, stage: Stage, done: usize, total: usize) {
         (self.progress)(Progress { stage, done, total });
     }
 }

@@ -45,7 +45,14 @@ impl Journal {
     pub fn open(path: &Path, measurement: &Measurement, sample: &[&Candidate]) -> io::Result<Self> {
         let tests = measurement.tests.iter().map(|test| (&test.target, &test.name, test.status));
         let mutants = sample.iter().map(|mutant| (&mutant.mutation.id, mutant.switch.is_some()));
-        let subject = (&measurement.provenance, Vec::from_iter(tests), Vec::from_iter(mutants));
+        let sources =
+            measurement.generation.iter().flat_map(|generation| generation.files.values());
+        let subject = (
+            &measurement.provenance,
+            Vec::from_iter(tests),
+            Vec::from_iter(mutants),
+            Vec::from_iter(sources),
+        );
         let heading = Checksum::of(&serde_json::to_vec(&subject)?);
 
         let mut file = open_lock(path)?;

@@ -153,7 +153,7 @@ impl Attempt<'_> {
     fn run(&self, stage: Stage) -> Result<Report, Stop> {
         let Self { workshop, harness, jdk, floor } = self;
         let (network, file) = (stage == Stage::Dependencies, workshop.tool("report.json"));
-        let maven = workshop
+        let mut maven = workshop
             .maven(jdk, &workshop.repository.inside)
             .env("ADEQUACY_LOCAL_REPOSITORY", workshop.repository.inside.display())
             .env("ADEQUACY_REPORT", file.display())
@@ -166,6 +166,9 @@ impl Attempt<'_> {
             .args((!network).then_some("--offline"))
             // Despite its name, this also keeps Maven to the pinned lists of versions.
             .args(["--no-snapshot-updates", "--fail-never", "test"]);
+        if workshop.job.settings.generator.is_some() {
+            maven = maven.env("ADEQUACY_GENERATING", true);
+        }
         let mut sandbox = workshop.builder(network)?;
         sandbox.write(&file, "")?;
         let finished = workshop.run(&mut sandbox, stage, maven).map_err(|stop| match stop {

@@ -101,6 +101,14 @@ impl<'a> Instrument<'a> {
         }}))
     }
 
+    /// The words for the literals in each class file.
+    pub fn constants<'f>(
+        &self,
+        files: impl Iterator<Item = &'f PathBuf>,
+    ) -> Result<Vec<Vec<String>>, Stop> {
+        self.demand(json!({ "constants": Vec::from_iter(files) }))
+    }
+
     /// The names of the classes that Surefire would look at.
     pub fn test_classes(&self, suite: &Suite) -> Result<Vec<String>, Stop> {
         let files: Vec<String> = self.demand(json!({ "classFiles": suite.test_classes }))?;

@@ -42,6 +42,8 @@ pub struct Inventory {
     pub mutants: Vec<Candidate>,
     pub unmeasured: Vec<Unmeasured>,
     pub sites: Sites,
+    /// The name and the file of each.
+    pub classes: Vec<(String, PathBuf)>,
 }
 
 /// Where the mutants are.
@@ -57,6 +59,7 @@ impl Inventory {
     /// `file` is the class's source. Classes must come in the order in which they were woven.
     pub fn add(&mut self, module: &Module, class: &Class, file: &str, findings: Findings) {
         let (first, name) = (self.functions.len(), class.name.replace('/', "."));
+        self.classes.push((name.clone(), module.classes.join(&class.file)));
         for found in findings.mutants {
             let Method { name: method, descriptor, .. } =
                 &findings.functions[found.function - first];

@@ -2,6 +2,7 @@
 
 mod build;
 mod form;
+mod generated;
 mod harness;
 mod instrument;
 mod inventory;
@@ -27,6 +28,7 @@ pub use size::size;
 pub use toolchain::{NoToolchain, Toolchain};
 
 use build::Module;
+use generated::Built;
 use harness::Harness;
 use instrument::Instrument;
 use inventory::Inventory;
@@ -61,7 +63,7 @@ fn run_stages(
 ) -> Result<(), Stop> {
     let job = workshop.job;
     let harness = job.off_the_clock(|| Harness::install(workshop))?;
-    let (built, jdk) = build::build(workshop, &harness, snapshot)?;
+    let (mut built, jdk) = build::build(workshop, &harness, snapshot)?;
     measurement.jdk = Some(jdk.version.clone());
     let root = format!("{}/", workshop.subject.inside.display());
     for (module, error) in &built.untested {
@@ -74,7 +76,14 @@ fn run_stages(
         let inventory = weave(workshop, &instrument, &built.modules, snapshot)?;
         Ok::<_, Stop>((instrument, inventory))
     })?;
-    let Inventory { functions, mutants, unmeasured, sites } = inventory;
+    if let Some(generator) = &job.settings.generator {
+        let (harness, instrument, inventory) = (&harness, &instrument, &inventory);
+        let parts = Built { workshop, harness, jdk, instrument, inventory, suites: &built.suites };
+        let generation = measurement.generation.get_or_insert_default();
+        built.suites =
+            job.stage(Stage::Generate, || generated::suites(generator, &parts, generation))?;
+    }
+    let Inventory { functions, mutants, unmeasured, sites, .. } = inventory;
     measurement.unmeasured = unmeasured;
 
     let launches: Vec<_> =

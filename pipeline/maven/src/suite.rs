@@ -1,7 +1,7 @@
 //! One execution of Surefire, and the JVM that runs its tests as Surefire would.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use adequacy_sandbox::Command;
 use serde::Deserialize;
@@ -36,13 +36,17 @@ const DEFAULT_INCLUDES: &[&str] =
 const DEFAULT_EXCLUDES: &[&str] = &["**/*$*"];
 
 /// As the harness's extension of Maven writes it.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Suite {
     pub name: String,
+    pub framework: Framework,
+    /// Those of its module.
+    pub classes: PathBuf,
+    pub test_sources: PathBuf,
     pub test_classes: PathBuf,
     class_path: Vec<Entry>,
-    folder: PathBuf,
+    pub folder: PathBuf,
     arg_line: String,
     assertions: bool,
     environment: BTreeMap<String, String>,
@@ -56,7 +60,18 @@ pub struct Suite {
     excluded_engines: Vec<String>,
 }
 
-#[derive(Deserialize)]
+/// The one that the project's own build would run a new test with.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Framework {
+    Jupiter,
+    Junit4,
+    Junit3,
+    Testng,
+    None,
+}
+
+#[derive(Clone, Deserialize)]
 struct Entry {
     group: Option<String>,
     path: PathBuf,
@@ -82,22 +97,61 @@ impl Suite {
         )
     }
 
-    pub fn launch(&self, workshop: &Workshop, harness: &Harness, jdk: &Jdk) -> Launch {
-        let paths = || self.class_path.iter().map(|entry| entry.path.clone());
+    /// The class path, without the tests.
+    pub fn libraries(&self) -> impl Iterator<Item = &Path> {
+        self.class_path
+            .iter()
+            .map(|entry| entry.path.as_path())
+            .filter(|it| *it != self.test_classes)
+    }
+
+    /// The same JVM for other tests, which none of the project's filters apply to.
+    pub fn with_tests(&self, classes: &Path, jars: &[PathBuf]) -> Self {
+        let entry = |path: &Path| Entry { group: None, path: path.to_owned() };
+        let libraries = self.class_path.iter().filter(|entry| entry.path != self.test_classes);
+        let class_path = [entry(classes)].into_iter().chain(libraries.cloned());
+        Self {
+            test_classes: classes.to_owned(),
+            class_path: class_path.chain(jars.iter().map(|jar| entry(jar))).collect(),
+            parameters: BTreeMap::new(),
+            includes: vec!["**/*Test*.java".into()],
+            excludes: Vec::new(),
+            groups: String::new(),
+            excluded_groups: String::new(),
+            included_engines: Vec::new(),
+            excluded_engines: Vec::new(),
+            ..self.clone()
+        }
+    }
+
+    pub fn properties(&self) -> impl Iterator<Item = String> {
+        self.properties.iter().map(pair)
+    }
+
+    /// Its JVM, up to the class path.
+    pub fn java(&self, workshop: &Workshop, jdk: &Jdk) -> Command {
         let words = || self.arg_line.split_whitespace().map(str::to_owned).collect();
         let mut command = Command { folder: self.folder.clone(), ..workshop.java(jdk) }
             .args(self.assertions.then_some("-ea"))
-            .args(shlex::split(&self.arg_line).unwrap_or_else(words))
-            .args(["-cp", &joined(paths().chain([harness.runner()])), "adequacy.runner.Main"]);
+            .args(shlex::split(&self.arg_line).unwrap_or_else(words));
         command.env.extend(self.environment.clone());
+        command
+    }
+
+    pub fn launch(&self, workshop: &Workshop, harness: &Harness, jdk: &Jdk) -> Launch {
+        let paths = || self.class_path.iter().map(|entry| entry.path.clone());
+        let command = (self.java(workshop, jdk)).args([
+            "-cp",
+            &joined(paths().chain([harness.runner()])),
+            "adequacy.runner.Main",
+        ]);
 
         let reloaded = self.class_path.iter().filter(|entry| !entry.is_framework());
-        let pair = |(key, value)| format!("{key}={value}");
         let settings = Form::default()
             .with("state", [workshop.state.inside.display()])
             .with("counted", [workshop.counted().display()])
             .with("reloaded", reloaded.map(|entry| entry.path.display()))
-            .with("property", self.properties.iter().map(pair))
+            .with("property", self.properties())
             .with("property", [format!("surefire.test.class.path={}", joined(paths()))])
             .with("parameter", self.parameters.iter().map(pair))
             .with("includeTag", tags(&self.groups))
@@ -115,6 +169,10 @@ impl Entry {
         self.path.extension().is_some_and(|extension| extension == "jar")
             && FRAMEWORKS.iter().any(|framework| group.starts_with(&format!("{framework}.")))
     }
+}
+
+fn pair((key, value): (&String, &String)) -> String {
+    format!("{key}={value}")
 }
 
 /// The Platform knows JUnit 4's categories and TestNG's groups as tags.

@@ -85,6 +85,11 @@ impl<'a> Workshop<'a> {
         self.with_jdk(jdk, jdk.home.join("bin/java")).args(self.jvm_options())
     }
 
+    pub fn javac(&self, jdk: &Jdk) -> Command {
+        let options = self.jvm_options().into_iter().map(|option| format!("-J{option}"));
+        self.with_jdk(jdk, jdk.home.join("bin/javac")).args(options)
+    }
+
     pub fn maven(&self, jdk: &Jdk, repository: &Path) -> Command {
         let settings = self.settings.to_string_lossy();
         let trusted =

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Coverage, Ecosystem, Mutant, Mutation, Outcome, Settings, Stage, Suite};
+use crate::{Coverage, Ecosystem, Generation, Mutant, Mutation, Outcome, Settings, Stage, Suite};
 
 /// The version of the stored documents.
 pub const FORMAT: u32 = 1;
@@ -36,6 +36,9 @@ pub struct Measurement {
     /// The version of the JDK that built and tested a Maven subject.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub jdk: Option<String>,
+    /// What the generator of a suite did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generation: Option<Generation>,
 }
 
 impl Measurement {
@@ -58,6 +61,7 @@ impl Measurement {
             withdrawn: Vec::new(),
             unmeasured: Vec::new(),
             jdk: None,
+            generation: None,
             provenance,
             seconds: BTreeMap::new(),
         }

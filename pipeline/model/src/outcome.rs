@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 vocabulary! {
-    "kebab-case" Stage { Fetch, Dependencies, Build, Tests, Instrument, Mutate }
+    "kebab-case" Stage { Fetch, Dependencies, Build, Generate, Tests, Instrument, Mutate }
 }
 
 vocabulary! {
@@ -27,6 +27,14 @@ vocabulary! {
         /// No installed JDK is new enough for the sources.
         NoFittingJdk,
         CompileError,
+        /// A generated suite needs a library that tests can link to.
+        NoLibrary,
+        /// The compiler does not list the API, or does so in an unknown format.
+        UnreadableApi,
+        /// No call of the public API gives a test.
+        NoCallableApi,
+        /// The outside generator is not set, fails, or writes no tests that compile.
+        GeneratorFailed,
         NoTests,
         NoPassingTests,
         /// No function runs under test: the code is macros, constants or declarations.

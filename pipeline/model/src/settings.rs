@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::OperatorSet;
+use crate::{Generator, OperatorSet};
 
 vocabulary! {
     "kebab-case" Ecosystem { Cargo, Maven }
@@ -16,6 +16,10 @@ vocabulary! {
         /// The tests that the subject's authors wrote.
         #[default]
         Organic,
+        /// Feedback-directed random call sequences, with regression assertions.
+        Random,
+        /// What an outside generator writes.
+        External,
     }
 }
 
@@ -39,6 +43,9 @@ pub struct Settings {
     pub exclude: Vec<String>,
     pub mutation: MutationSettings,
     pub limits: Limits,
+    /// An organic suite has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generator: Option<Generator>,
 }
 
 impl Settings {

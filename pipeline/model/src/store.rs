@@ -38,6 +38,11 @@ impl Store {
         self.data.join("measurements").join(format!("{subject}.{suite}.json"))
     }
 
+    /// The folder of a generated suite's sources.
+    pub fn generated(&self, subject: &str, suite: Suite) -> PathBuf {
+        self.data.join("suites").join(format!("{subject}.{suite}"))
+    }
+
     /// Holds locks, logs and unfinished work: all that is no part of a study's results.
     pub fn progress(&self) -> PathBuf {
         self.data.join("progress")

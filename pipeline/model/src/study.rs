@@ -14,7 +14,8 @@ pub use run::{Executor, RunSettings, SandboxChoice, SlurmSettings};
 pub use table::{Mapping, PublishedTable, Reported};
 
 use crate::{
-    Coordinates, CrateSpec, Limits, MutationSettings, Revision, Search, Settings, Subject, Suite,
+    Coordinates, CrateSpec, ExternalSettings, Generator, Limits, MutationSettings, RandomSettings,
+    Revision, Search, Settings, Subject, Suite,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +30,8 @@ pub struct Study {
     /// The source of a study that has no corpus, and measures nothing.
     pub table: Option<PublishedTable>,
     pub mutation: MutationSettings,
+    pub random: RandomSettings,
+    pub external: ExternalSettings,
     pub limits: Limits,
     pub run: RunSettings,
 }
@@ -77,7 +80,7 @@ impl Study {
     }
 
     /// A subject whose corpus has left the study has no features and excludes nothing.
-    pub fn settings(&self, subject: &Subject) -> Settings {
+    pub fn settings(&self, subject: &Subject, suite: Suite) -> Settings {
         let corpus = self.corpora.iter().find(|corpus| corpus.name == subject.corpus);
         Settings {
             seed: self.seed,
@@ -85,6 +88,11 @@ impl Study {
             exclude: corpus.map(|corpus| corpus.exclude.clone()).unwrap_or_default(),
             mutation: self.mutation,
             limits: self.limits,
+            generator: match suite {
+                Suite::Organic => None,
+                Suite::Random => Some(Generator::Random(self.random)),
+                Suite::External => Some(Generator::External(self.external.clone())),
+            },
         }
     }
 }

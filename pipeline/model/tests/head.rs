@@ -7,7 +7,8 @@ use adequacy_model::*;
 #[test]
 fn a_head_is_read_from_the_start_alone_and_from_keys_in_any_order() {
     let (mutation, limits) = Default::default();
-    let settings = Settings { seed: 3, features: vec![], exclude: vec![], mutation, limits };
+    let settings =
+        Settings { seed: 3, features: vec![], exclude: vec![], mutation, limits, generator: None };
     let provenance = Provenance { snapshot: "s".into(), revision: 2, tools: [].into(), settings };
     let measurement = Measurement {
         outcome: Outcome::Failed(Failure::new(Stage::Build, Reason::CompileError, "\"size\":")),

@@ -81,10 +81,18 @@ fn a_subject_gets_the_settings_of_the_study_and_of_its_own_corpus() {
         exclude: vec!["src/bin/**".into()],
         mutation: MutationSettings { operators: OperatorSet::Extended, matrix: true },
         limits: Limits { mutants: Some(0), memory: 2 << 30, time: Duration::from_mins(45) },
+        generator: None,
     };
-    assert_eq!(study.settings(&in_corpus("parsers")), expected);
+    assert_eq!(study.settings(&in_corpus("parsers"), Suite::Organic), expected);
     let plain = Settings { features: vec![], exclude: vec![], ..expected };
-    assert_eq!(study.settings(&in_corpus("mine")), plain);
+    assert_eq!(study.settings(&in_corpus("mine"), Suite::Organic), plain);
+
+    // A budget for one suite leaves the measurements of the others valid.
+    let study = load(&format!("{FULL}\n[random]\ncalls = 5")).unwrap();
+    let generator = |suite| study.settings(&in_corpus("mine"), suite).generator;
+    let random = Generator::Random(RandomSettings { calls: 5, feedback: true });
+    assert_eq!([Suite::Organic, Suite::Random].map(generator), [None, Some(random)]);
+    assert!(!serde_json::to_string(&plain).unwrap().contains("generator"));
 }
 
 #[test]
@@ -200,6 +208,8 @@ fn a_study_that_makes_no_sense_says_why() {
         (format!("{SMALLEST}[limits]\nmutants = -1"), "expected a whole number, 0 or more"),
         (format!("{SMALLEST}[limits"), ":5: "),
         (FULL.replace("mine", "parsers"), ":12: two corpora are named `parsers`"),
+        (format!("suites = ['external']\n{SMALLEST}"), ":1: this suite needs an [external] table"),
+        (format!("{SMALLEST}[random]\ncall = 1"), ":6: unknown key `call`; did you mean `calls`?"),
         (format!("suites = []\n{SMALLEST}"), ":1: `suites` is empty"),
         (format!("suites = ['organic', 'organic']\n{SMALLEST}"), "`organic` is listed twice"),
     ] {

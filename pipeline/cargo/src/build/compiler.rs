@@ -19,6 +19,7 @@ macro_rules! embedded {
         &[$(($name, include_str!(concat!("../../", $folder, "/", $name)))),*]
     };
 }
+pub(crate) use embedded;
 
 const RUNTIME: &[(&str, &str)] =
     embedded!("runtime/src": "lib.rs", "probes.rs", "returns.rs", "state.rs", "switches.rs");
@@ -41,27 +42,35 @@ impl Compiler<'_> {
     pub fn install(&self, sandbox: &mut Sandbox) -> Result<(), Stop> {
         let workshop = self.workshop;
         fs_err::create_dir(workshop.tools.host.join("units"))?;
-        fs_err::create_dir(workshop.tools.host.join("runtime"))?;
-        for (name, text) in RUNTIME {
-            sandbox.write(&workshop.tool("runtime").join(name), text)?;
-        }
         for (name, text) in SCRIPTS {
             // Written by the agent: a file open for writing here could not be run by another thread.
             sandbox.write(&workshop.tool(name), text)?;
             fs_err::set_permissions(workshop.tools.host.join(name), Permissions::from_mode(0o755))?;
         }
-        let rustc = Command { folder: workshop.tool("runtime"), ..workshop.rust_tool("rustc") }
-            .args([
-                "lib.rs",
-                "--crate-name=adequacy_runtime",
-                "--crate-type=rlib",
-                "--edition=2024",
-            ])
-            .args(["-Copt-level=2", "-Ccodegen-units=1", "-Cmetadata=linked-into-subjects"])
+        self.compile_own(sandbox, "runtime", RUNTIME, &["-Copt-level=2".into()])
+    }
+
+    /// Compiles the library `adequacy_NAME` in the folder `name` of the tools.
+    pub fn compile_own(
+        &self,
+        sandbox: &mut Sandbox,
+        name: &str,
+        sources: &[(&str, &str)],
+        options: &[String],
+    ) -> Result<(), Stop> {
+        let (workshop, folder) = (self.workshop, self.workshop.tool(name));
+        fs_err::create_dir(workshop.tools.host.join(name))?;
+        for (file, text) in sources {
+            sandbox.write(&folder.join(file), text)?;
+        }
+        let rustc = Command { folder, ..workshop.rust_tool("rustc") }
+            .args(["lib.rs", &format!("--crate-name=adequacy_{name}"), "--crate-type=rlib"])
+            .args(["--edition=2024", "-Ccodegen-units=1", "-Cmetadata=linked-into-subjects"])
+            .args(options)
             .env("ADEQUACY_STATE", workshop.state.inside.display());
         let compiled = workshop.run(sandbox, Stage::Build, rustc)?;
         if !compiled.succeeded() {
-            let cause = format!("the toolchain cannot compile the runtime: {}", compiled.output);
+            let cause = format!("the toolchain cannot compile the {name}: {}", compiled.output);
             return Err(std::io::Error::other(cause).into());
         }
         Ok(())

@@ -11,6 +11,7 @@ mod units;
 mod withdrawal;
 
 pub use compiler::Compiler;
+pub(crate) use compiler::embedded;
 pub use dependencies::{adopt_user_settings, fetch};
 pub use packages::Packages;
 pub use units::Unit;

@@ -57,6 +57,19 @@ impl Packages {
         libraries.map(|(folder, target)| (folder.as_path(), self.root(target)))
     }
 
+    /// Each library that a test can link to: its package's folder and its root, both from the
+    /// subject's root, and its edition.
+    pub fn linkable(&self) -> impl Iterator<Item = (&Path, PathBuf, &str)> {
+        let libraries = self.targets.iter().filter(|(_, it)| it.is_lib() || it.is_rlib());
+        libraries.filter_map(|(folder, target)| {
+            Some((
+                folder.strip_prefix(&self.subject).ok()?,
+                self.root(target),
+                target.edition.as_str(),
+            ))
+        })
+    }
+
     pub fn size(&self, sources: Sources) -> Size {
         let roots = |wanted: fn(&Target) -> bool, presence| {
             let targets = self.targets().filter(move |target| wanted(target));

@@ -66,11 +66,36 @@ impl Unit {
         self.args.iter().any(|arg| arg == "--test")
     }
 
+    /// Tests unwind, whatever the profile says.
+    pub fn is_linkable(&self) -> bool {
+        !self.is_test() && self.values("-C").all(|value| value != "panic=abort")
+    }
+
+    pub fn name(&self) -> &str {
+        self.values("--crate-name").next().unwrap_or_default()
+    }
+
     pub fn program(&self) -> PathBuf {
+        self.output("", "")
+    }
+
+    pub fn archive(&self) -> PathBuf {
+        self.output("lib", ".rlib")
+    }
+
+    fn output(&self, prefix: &str, extension: &str) -> PathBuf {
         let suffix = self.values("-C").find_map(|value| value.strip_prefix("extra-filename="));
-        let [folder, name] = ["--out-dir", "--crate-name"].map(|flag| self.values(flag).next());
-        Path::new(folder.unwrap_or_default())
-            .join([name, suffix].into_iter().flatten().collect::<String>())
+        let file = [prefix, self.name(), suffix.unwrap_or_default(), extension].concat();
+        Path::new(self.values("--out-dir").next().unwrap_or_default()).join(file)
+    }
+
+    /// Those of its options that have these names, with their values.
+    pub fn options<'a>(&'a self, flags: &'a [&str]) -> impl Iterator<Item = &'a str> {
+        let joined = self.args.iter().map(String::as_str);
+        let joined =
+            joined.filter(|arg| arg.split_once('=').is_some_and(|it| flags.contains(&it.0)));
+        let apart = flags.iter().flat_map(|&flag| self.values(flag).flat_map(move |it| [flag, it]));
+        joined.chain(apart)
     }
 
     /// The folders in which its shared libraries may lie.

@@ -20,6 +20,15 @@ pub fn names(listing: &str) -> impl Iterator<Item = &str> {
         .filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark")))
 }
 
+/// The tests that a run reports as failed, if it gets as far as its report.
+pub fn failed(output: &str) -> Option<Vec<&str>> {
+    let (report, summary) = output.rsplit_once("\ntest result: ")?;
+    if summary.starts_with("ok") {
+        return Some(Vec::new());
+    }
+    Some(report.rsplit_once("\nfailures:\n")?.1.split_whitespace().collect())
+}
+
 /// Captured output would pile up in the test's memory.
 pub fn run_only(name: &str) -> [&str; 4] {
     [name, "--exact", "--nocapture", "--test-threads=1"]

@@ -1,7 +1,7 @@
 //! Finds the tests that `cargo test --workspace` runs, and runs each in a process of its own.
 
 mod doctests;
-mod libtest;
+pub mod libtest;
 mod state;
 mod worker;
 
@@ -12,6 +12,7 @@ use adequacy_model::{Stage, TestStatus};
 use adequacy_sandbox::{Command, Sandbox};
 
 pub use doctests::Doctests;
+pub use state::State;
 pub use worker::Tester;
 
 use crate::build::{Compiler, Unit};
@@ -37,37 +38,41 @@ pub fn list(compiler: &Compiler, units: &[Unit], sandbox: &mut Sandbox) -> Resul
     let mut tests = Vec::new();
     for unit in units.iter().filter(|unit| unit.is_test() && !unit.broken) {
         let command = test_command(compiler.workshop, unit, unit.program());
-        let case = |name: &str, settled| TestCase {
-            name: name.to_owned(),
-            target: unit.root.display().to_string(),
-            settled,
-        };
+        let target = unit.root.display().to_string();
         let whole = |settled| {
             let name = compiler.packages.target_at(&unit.root).map_or("", |target| &target.name);
-            Test {
-                case: case(name, settled),
-                command: command.clone(),
-                protocol: Protocol::ExitsWell,
-            }
+            let case = TestCase { name: name.to_owned(), target: target.clone(), settled };
+            vec![Test { case, command: command.clone(), protocol: Protocol::ExitsWell }]
         };
-        if !unit.uses_libtest() {
-            tests.push(whole(None));
-            continue;
-        }
-        let listing = command.clone().args(libtest::LIST);
-        let (finished, listed) = compiler.workshop.capture(sandbox, Stage::Tests, listing)?;
-        tests.extend((!finished.succeeded()).then(|| whole(Some(TestStatus::Failed))));
-        tests.extend(libtest::names(&listed).map(|name| Test {
-            case: case(name, None),
-            command: command.clone().args(libtest::run_only(name)),
-            protocol: Protocol::Libtest,
-        }));
+        tests.extend(if unit.uses_libtest() {
+            let listed = list_program(compiler.workshop, sandbox, &command, &target)?;
+            listed.unwrap_or_else(|| whole(Some(TestStatus::Failed)))
+        } else {
+            whole(None)
+        });
     }
     Ok(tests)
 }
 
+/// The tests of a program of libtest's, unless it fails to list them.
+pub fn list_program(
+    workshop: &Workshop,
+    sandbox: &mut Sandbox,
+    command: &Command,
+    target: &str,
+) -> Result<Option<Vec<Test>>, Stop> {
+    let (finished, listed) =
+        workshop.capture(sandbox, Stage::Tests, command.clone().args(libtest::LIST))?;
+    let tests = libtest::names(&listed).map(|name| Test {
+        case: TestCase { name: name.to_owned(), target: target.to_owned(), settled: None },
+        command: command.clone().args(libtest::run_only(name)),
+        protocol: Protocol::Libtest,
+    });
+    Ok(finished.succeeded().then(|| tests.collect()))
+}
+
 /// A program in the folder and with the environment that Cargo gives the tests of `unit`'s package.
-fn test_command(workshop: &Workshop, unit: &Unit, program: PathBuf) -> Command {
+pub fn test_command(workshop: &Workshop, unit: &Unit, program: PathBuf) -> Command {
     const FOR_THE_BUILD: &[&str] = &[
         "ADEQUACY_",
         "CARGO_BUILD_",

@@ -21,6 +21,13 @@ impl State {
         self.start(Switch(TRACING), u64::MAX)
     }
 
+    /// For a run with no mutant. It is quicker than [`Self::start_trace`], and its trace is sound
+    /// only if the process ends well.
+    pub fn restart(&self, traced: bool, budget: u64) -> io::Result<()> {
+        const UNUSED: u32 = TRACING - 2;
+        self.start(Switch(if traced { TRACING } else { UNUSED }), budget)
+    }
+
     pub fn start(&self, switch: Switch, budget: u64) -> io::Result<()> {
         let mut words = [0; header::WORDS];
         (words[header::SWITCH], words[header::BUDGET]) = (switch.0.into(), budget);

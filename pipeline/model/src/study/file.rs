@@ -12,7 +12,10 @@ use super::quantity;
 use super::run::RunTable;
 use super::table::TableSection;
 use super::wording::Mistake;
-use crate::{Corpus, Limits, MutationSettings, Settings, Source, Study, Suite};
+use crate::{
+    Corpus, ExternalSettings, Limits, MutationSettings, RandomSettings, Settings, Source, Study,
+    Suite,
+};
 
 const SOURCES: &str = "`crates`, `maven`, `paths`, `git`, `lockfile` or `github`";
 
@@ -29,6 +32,10 @@ struct StudyFile {
     table: Option<TableSection>,
     #[serde(default)]
     mutation: MutationSettings,
+    #[serde(default)]
+    random: RandomSettings,
+    #[serde(default)]
+    external: ExternalSettings,
     #[serde(default)]
     limits: LimitsTable,
     #[serde(default)]
@@ -67,7 +74,9 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Study, Mistake> {
         file: path.to_owned(),
         name: study_name(file.name)?,
         seed,
-        suites: file.suites.map_or(Ok(vec![Suite::default()]), suites)?,
+        suites: file
+            .suites
+            .map_or(Ok(vec![Suite::default()]), |list| suites(list, &file.external))?,
         corpora: match (&file.table, file.corpus.first()) {
             (None, _) => corpora(file.corpus, seed)?,
             (Some(_), None) => Vec::new(),
@@ -80,6 +89,11 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Study, Mistake> {
         },
         table: file.table.map(TableSection::check).transpose()?,
         mutation: file.mutation,
+        random: file.random,
+        external: ExternalSettings {
+            folder: file.external.folder.as_ref().map(|folder| path.with_file_name(folder)),
+            ..file.external
+        },
         limits,
         run: file.run.check(&limits)?,
     })
@@ -101,11 +115,17 @@ fn study_name(name: Option<Spanned<String>>) -> Result<String, Mistake> {
     Err(Mistake::at(&name, format!("the name {text:?} is not safe as a folder name; {advice}")))
 }
 
-fn suites(list: List<Suite>) -> Result<Vec<Suite>, Mistake> {
+fn suites(list: List<Suite>, external: &ExternalSettings) -> Result<Vec<Suite>, Mistake> {
     if let Some(suite) = first_repeat(list.get_ref()) {
         return Err(Mistake::at(suite, format!("the suite `{suite}` is listed twice; remove one")));
     }
-    entries(&list, "suites", |suite| Ok(*suite))
+    entries(&list, "suites", |suite| match (suite, &external.cargo, &external.maven) {
+        (Suite::External, None, None) => {
+            Err("this suite needs an [external] table with a `cargo` or a `maven` command"
+                .to_owned())
+        }
+        _ => Ok(*suite),
+    })
 }
 
 fn corpora(tables: Vec<CorpusTable>, seed: u64) -> Result<Vec<Corpus>, Mistake> {

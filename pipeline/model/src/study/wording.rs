@@ -7,8 +7,7 @@ use toml::Spanned;
 use crate::StudyError;
 
 /// Words of the study file that this version cannot act on, after a word valid in their place.
-const NOT_BUILT: [(&str, &[&str]); 1] =
-    [("organic", &["random", "property", "composed", "grammar"])];
+const NOT_BUILT: [(&str, &[&str]); 1] = [("organic", &["property", "composed", "grammar"])];
 
 /// Serde's names for types, and what the author of a TOML file would call them.
 const PLAIN_TYPES: [(&str, &str); 6] = [

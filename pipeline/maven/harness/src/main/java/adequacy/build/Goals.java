@@ -2,7 +2,6 @@ package adequacy.build;
 
 import java.io.File;
 import java.io.IOException;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -20,6 +19,9 @@ import org.eclipse.aether.RepositorySystem;
 public final class Goals implements MojoExecutionListener {
   private static final Pattern LEVEL = Pattern.compile("(?:1\\.)?(\\d{1,3})(?:\\.0)?");
 
+  /** A generated suite needs none of the project's own tests, and each module gets one. */
+  static final boolean GENERATING = System.getenv("ADEQUACY_GENERATING") != null;
+
   private final RepositorySystem repositories;
 
   @Inject
@@ -31,7 +33,11 @@ public final class Goals implements MojoExecutionListener {
   public void beforeMojoExecution(MojoExecutionEvent event) throws MojoExecutionException {
     String goal = goalOf(event);
     if (goal.matches("maven-compiler-plugin:(compile|testCompile)")) {
-      fitCompiler(new Parameters(event.getMojo()));
+      Parameters compiler = new Parameters(event.getMojo());
+      fitCompiler(compiler);
+      if (GENERATING && goal.endsWith("testCompile")) {
+        compiler.set("skip", true);
+      }
     } else if (goal.equals("maven-surefire-plugin:test")) {
       noteSuite(event, new Parameters(event.getMojo()));
     }
@@ -72,12 +78,11 @@ public final class Goals implements MojoExecutionListener {
             .map(surefire::get)
             .anyMatch(Boolean.TRUE::equals);
     surefire.set("skip", true);
-    if (skipped || !((File) surefire.get("testClassesDirectory")).isDirectory()) {
+    if (!GENERATING && (skipped || !((File) surefire.get("testClassesDirectory")).isDirectory())) {
       return;
     }
     try {
-      List<Report.Entry> classPath = new TestClassPath(repositories, event).entries(surefire);
-      Report.CURRENT.suites.add(new Suite(event, surefire, classPath));
+      Report.CURRENT.suites.add(new Suite(event, surefire, new TestClassPath(repositories, event)));
     } catch (IOException e) {
       throw new MojoExecutionException("cannot read Surefire's settings: " + e, e);
     }

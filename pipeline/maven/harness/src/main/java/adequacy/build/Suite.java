@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.maven.execution.MojoExecutionEvent;
+import org.apache.maven.plugin.MojoExecutionException;
 
 /** One execution of Surefire, with its settings as it would use them. */
 final class Suite {
@@ -24,6 +25,9 @@ final class Suite {
 
   final String name;
   final List<Report.Entry> classPath;
+  final String framework;
+  final File classes;
+  final File testSources;
   final File testClasses;
   final File folder;
   final String argLine;
@@ -38,9 +42,12 @@ final class Suite {
   final List<String> includedEngines;
   final List<String> excludedEngines;
 
-  Suite(MojoExecutionEvent event, Parameters surefire, List<Report.Entry> classPath)
-      throws IOException {
-    this.classPath = classPath;
+  Suite(MojoExecutionEvent event, Parameters surefire, TestClassPath libraries)
+      throws IOException, MojoExecutionException {
+    framework = libraries.framework();
+    classPath = libraries.entries(surefire);
+    classes = (File) surefire.get("classesDirectory");
+    testSources = new File(event.getProject().getBuild().getTestSourceDirectory());
     String execution = event.getExecution().getExecutionId();
     name =
         event.getProject().getArtifactId()

@@ -39,6 +39,18 @@ final class TestClassPath {
             .collect(Collectors.toList());
   }
 
+  /** The one that Surefire would run new tests with. Ask before {@link #entries} adds others. */
+  String framework() {
+    if (versionOf("org.junit.jupiter:junit-jupiter-api").isPresent()) {
+      return "jupiter";
+    } else if (versionOf("org.testng:testng").isPresent()) {
+      return "testng";
+    }
+    return versionOf("junit:junit")
+        .map(version -> isOlder(version, "4.0") ? "junit3" : "junit4")
+        .orElse(versionOf("junit:junit-dep").isPresent() ? "junit4" : "none");
+  }
+
   List<Report.Entry> entries(Parameters surefire) throws MojoExecutionException {
     for (String excluded : surefire.list("classpathDependencyExcludes")) {
       String pattern = ("\\Q" + excluded + "\\E").replace("*", "\\E.*\\Q");
@@ -72,10 +84,14 @@ final class TestClassPath {
     }
     // Between these versions, a project on the Platform runs only the engines that it names.
     String surefire = event.getExecution().getVersion();
-    if (own.isPresent() && !isOlder(surefire, "2.22") && isOlder(surefire, "3.6.0-alpha")) {
+    boolean namesEngines =
+        own.isPresent() && !isOlder(surefire, "2.22") && isOlder(surefire, "3.6.0-alpha");
+    if (namesEngines && !Goals.GENERATING) {
       return;
     }
-    if (artifacts.removeIf(artifact -> nameOf(artifact).equals("junit:junit-dep"))) {
+    // Generators write for JUnit 4, unless they know of another.
+    if (artifacts.removeIf(artifact -> nameOf(artifact).equals("junit:junit-dep"))
+        || Goals.GENERATING) {
       add("junit:junit", "4.13.2");
     }
     if (upgrade("junit:junit", "4.12", "4.13.2")) {

@@ -15,6 +15,7 @@ public final class Main {
     String list;
     String classFiles;
     Subject.Order instrument;
+    List<String> constants;
     Make make;
     Select select;
   }
@@ -55,6 +56,8 @@ public final class Main {
       return Subject.classFiles(request.classFiles);
     } else if (request.instrument != null) {
       return subject.instrument(request.instrument);
+    } else if (request.constants != null) {
+      return Constants.of(request.constants);
     } else if (request.make != null) {
       subject.make(request.make.mutant, request.make.file);
       return true;

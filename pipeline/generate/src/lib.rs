@@ -1,0 +1,37 @@
+//! Generates test suites, in any language.
+//!
+//! An ecosystem lists an [`Api`], runs sequences of its calls as a [`Runner`], and prints, compiles
+//! and runs tests as an [`Author`]. All choices are made here, from the seed alone.
+
+mod api;
+mod composer;
+mod external;
+mod inputs;
+mod listing;
+mod literal;
+mod ownership;
+mod pool;
+mod random;
+mod regression;
+mod runner;
+mod search;
+mod selection;
+mod sequence;
+mod shrinking;
+mod vetting;
+
+pub use api::{Api, Function, Operation, OperationId, Parameter, Passing, Role, Type, TypeId};
+pub use external::{Output, external_suite};
+pub use listing::{Complaints, Entry, Listing, compile_withdrawing};
+pub use literal::{Literal, LiteralKind};
+pub use random::random_suite;
+pub use regression::{Test, regression_tests};
+pub use runner::{Effect, Ending, Execution, Mode, Runner, out_of_time};
+pub use search::{Candidate, Findings, search};
+pub use selection::select;
+pub use sequence::{Argument, Call, Sequence, Variable};
+pub use shrinking::shrink;
+pub use vetting::{Author, Company, Purpose, keep_failing, keep_passing};
+
+/// Raised whenever the same subject and settings would give another suite.
+pub const REVISION: u32 = 1;

@@ -1,0 +1,76 @@
+//! Source text made of entries, of which those that do not compile are withdrawn.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use adequacy_engine::Stop;
+use adequacy_model::{Reason, Stage};
+
+#[derive(Clone, Default)]
+pub struct Listing {
+    /// In the project.
+    pub path: PathBuf,
+    pub head: String,
+    pub entries: Vec<Entry>,
+    pub tail: String,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub name: String,
+    /// Whole lines.
+    pub text: String,
+}
+
+/// What a compiler said of listings that it did not accept.
+pub struct Complaints {
+    /// For each error, the position of its listing and a line in it, from 1.
+    pub lines: Vec<(usize, usize)>,
+    pub log: String,
+}
+
+impl Listing {
+    /// A listing with no entries, from a text with the lines `// REMARK` and `// ENTRIES`.
+    pub fn framed(path: PathBuf, template: &str, remark: &str) -> Self {
+        let text = template.replacen("REMARK", remark, 1);
+        let (head, tail) = text.split_once("// ENTRIES\n").unwrap_or((&text, ""));
+        Self { path, head: head.trim_end_matches(' ').into(), entries: vec![], tail: tail.into() }
+    }
+
+    pub fn text(&self) -> String {
+        let entries = self.entries.iter().map(|entry| entry.text.as_str());
+        [self.head.as_str()].into_iter().chain(entries).chain([self.tail.as_str()]).collect()
+    }
+
+    fn entry_at(&self, line: usize) -> Option<&Entry> {
+        let mut rest = line.checked_sub(self.head.lines().count() + 1)?;
+        self.entries
+            .iter()
+            .find(|it| rest.checked_sub(it.text.lines().count()).map(|it| rest = it).is_none())
+    }
+}
+
+pub(crate) fn remove(listings: &mut Vec<Listing>, names: &BTreeSet<String>) {
+    listings.iter_mut().for_each(|it| it.entries.retain(|entry| !names.contains(&entry.name)));
+    listings.retain(|listing| !listing.entries.is_empty());
+}
+
+/// Compiles until all is accepted or nothing is left, and gives the names of the withdrawn entries.
+pub fn compile_withdrawing(
+    listings: &mut Vec<Listing>,
+    mut compile: impl FnMut(&[Listing]) -> Result<Option<Complaints>, Stop>,
+) -> Result<BTreeSet<String>, Stop> {
+    let mut withdrawn = BTreeSet::new();
+    while !listings.is_empty()
+        && let Some(Complaints { lines, log }) = compile(listings)?
+    {
+        let blamed = lines.iter().filter_map(|&(at, line)| listings.get(at)?.entry_at(line));
+        let blamed: BTreeSet<_> = blamed.map(|entry| entry.name.clone()).collect();
+        if blamed.is_empty() {
+            return Err(Stop::subject(Stage::Generate, Reason::CompileError, &log));
+        }
+        remove(listings, &blamed);
+        withdrawn.extend(blamed);
+    }
+    Ok(withdrawn)
+}

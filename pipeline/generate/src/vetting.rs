@@ -1,0 +1,70 @@
+//! Prints tests, and keeps those that the real compiler and test program bear out.
+
+use std::collections::BTreeSet;
+
+use adequacy_engine::Stop;
+
+use crate::listing::remove;
+use crate::{Complaints, Listing, Test, compile_withdrawing};
+
+const RUNS: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Suite,
+    /// Tests that fail, each showing a possible bug.
+    Crashes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Company {
+    /// Each test starts from the state of a new process.
+    Alone,
+    Together,
+}
+
+/// An ecosystem's means of making ordinary tests.
+pub trait Author {
+    /// One entry for each test, in order. `remark` is to open each file.
+    fn print(&self, tests: &[Test], purpose: Purpose, remark: &str) -> Vec<Listing>;
+
+    fn compile(&mut self, listings: &[Listing]) -> Result<Option<Complaints>, Stop>;
+
+    /// Runs once what was compiled last, and gives the names of the tests that do not pass.
+    fn failures(
+        &mut self,
+        listings: &[Listing],
+        company: Company,
+    ) -> Result<BTreeSet<String>, Stop>;
+}
+
+/// Keeps the tests that pass five times running, alone and together. They are left compiled.
+pub fn keep_passing(author: &mut impl Author, listings: &mut Vec<Listing>) -> Result<(), Stop> {
+    let mut companies = &[Company::Alone, Company::Together][..];
+    loop {
+        compile_withdrawing(listings, |listings| author.compile(listings))?;
+        let mut failed = BTreeSet::new();
+        for &company in companies.iter().filter(|_| !listings.is_empty()) {
+            for _ in 0..RUNS {
+                failed.extend(author.failures(listings, company)?);
+            }
+        }
+        if failed.is_empty() {
+            return Ok(());
+        }
+        remove(listings, &failed);
+        // A test may have needed one of those.
+        companies = &[Company::Together];
+    }
+}
+
+pub fn keep_failing(author: &mut impl Author, listings: &mut Vec<Listing>) -> Result<(), Stop> {
+    compile_withdrawing(listings, |listings| author.compile(listings))?;
+    if !listings.is_empty() {
+        let failed = author.failures(listings, Company::Alone)?;
+        let names = listings.iter().flat_map(|it| &it.entries).map(|entry| entry.name.clone());
+        let passed = names.filter(|name| !failed.contains(name)).collect();
+        remove(listings, &passed);
+    }
+    Ok(())
+}
