@@ -11,7 +11,7 @@ MAVEN_JARS = $(shell find "$$(dirname "$$(readlink -f "$$(command -v mvn)")")/..
 .PHONY: help study test lint verify conformance bench binary tools
 .PHONY: paper check-paper check-report bench-analysis bench-harvest release
 .PHONY: image check-podman check-slurm bench-status
-.PHONY: verify-maven conformance-maven coverage-maven bench-maven
+.PHONY: evaluate-generated verify-maven conformance-maven coverage-maven bench-maven
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 20
@@ -65,6 +65,10 @@ coverage-maven: binary ## Check lines and branches against JaCoCo
 
 bench-maven: binary ## Compare wall time with PIT
 	$(EVALUATE) maven-speed configs/evaluation/maven-peers.toml
+
+evaluate-generated: binary ## Judge random suites on held-out subjects, and feedback against none
+	status=0; for check in generated feedback; do for study in configs/evaluation/generated-*.toml; do \
+		$(EVALUATE) $$check $$study || status=1; done; done; exit $$status
 
 bench-harvest: release ## Harvest 1,700 repositories from loopback servers, and compare with `git clone`
 	@scripts/provide.sh git /usr/bin/time

@@ -3,6 +3,7 @@
 //! Each check prints its figures and fails if they miss the target. `make help` lists them.
 
 mod conformance;
+mod generated;
 mod maven;
 mod plain;
 mod speed;
@@ -45,6 +46,10 @@ enum Check {
     MavenVerdicts,
     /// Wall time, against PIT
     MavenSpeed,
+    /// Random suites, against plain `cargo test` or `mvn test` and the targets for their strength
+    Generated,
+    /// Random suites, against those made without feedback
+    Feedback,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -61,6 +66,8 @@ fn main() -> anyhow::Result<()> {
         Check::MavenConformance => maven::conformance::check(&subjects),
         Check::MavenCoverage => maven::coverage::check(&subjects),
         Check::MavenVerdicts => maven::verdicts::check(&subjects),
+        Check::Generated => generated::check(&subjects),
+        Check::Feedback => generated::compare_feedback(&subjects),
         Check::MavenSpeed => maven::speed::compare(&subjects),
     }
 }

@@ -4,7 +4,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use adequacy_harvest::Cache;
-use adequacy_model::{CorpusLock, Measurement, Store, Study, Subject, Suite, write_atomically};
+use adequacy_model::{CorpusLock, Measurement, Store, Study, Subject, write_atomically};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -27,10 +27,13 @@ impl Subjects {
     /// Runs a command of the binary on the study, and gives its subjects.
     pub fn after(&self, command: &str) -> Result<Vec<Subject>> {
         // The binary may have changed without a new revision.
-        let measurements = self.store.data.join("measurements");
-        if measurements.exists() {
+        let (measurements, maker) =
+            (self.store.data.join("measurements"), self.store.data.join("binary"));
+        let binary = xxh3_64(&fs_err::read(&self.adequacy)?).to_string();
+        if measurements.exists() && fs_err::read_to_string(&maker).ok().as_ref() != Some(&binary) {
             fs_err::remove_dir_all(measurements)?;
         }
+        write_atomically(&maker, binary.as_bytes())?;
         let mut adequacy = Command::new(&self.adequacy);
         adequacy
             .arg(command)
@@ -43,8 +46,21 @@ impl Subjects {
     }
 
     pub fn measurement(&self, subject: &Subject) -> Result<Measurement> {
-        Measurement::load(&self.store.measurement(&subject.key(), Suite::Organic))?
+        Measurement::load(&self.store.measurement(&subject.key(), self.study.suites[0]))?
             .with_context(|| format!("{} has no measurement", subject.project))
+    }
+
+    /// The folder of its generated suite.
+    pub fn generated(&self, subject: &Subject) -> PathBuf {
+        self.store.generated(&subject.key(), self.study.suites[0])
+    }
+
+    /// The same subjects, in a study whose file has more tables and whose folder has this name.
+    pub fn amended(&self, name: &str, tables: &str) -> Result<Self> {
+        let (out, text) = (self.out.join(name), fs_err::read_to_string(&self.study.file)?);
+        let file = out.join(&self.study.name).with_extension("toml");
+        write_atomically(&file, format!("{text}\n{tables}").as_bytes())?;
+        Self::new(&file, self.adequacy.clone(), &out)
     }
 
     /// Measures a folder with two jobs.

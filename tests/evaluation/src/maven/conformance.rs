@@ -1,6 +1,7 @@
 //! Checks that our tests are Surefire's: what passes under `mvn test` passes here, and no more runs.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use adequacy_maven::Toolchain;
 use adequacy_model::{Outcome, Subject, TestStatus};
@@ -40,7 +41,7 @@ pub fn check(subjects: &Subjects) -> Result<()> {
     let mut references = Vec::new();
     for subject in subjects.after("harvest")? {
         let question = format!("Surefire's tests of {}", subject.key());
-        let reference = subjects.remembered(&question, || surefire(subjects, &subject));
+        let reference = subjects.remembered(&question, || surefire(subjects, &subject, |_| Ok(())));
         references.push(reference.inspect_err(|error| println!("{}: {error}", subject.project)));
     }
     let (mut compared, mut tests, mut differing) = (0, 0, 0);
@@ -88,7 +89,11 @@ fn methods(invocations: impl Iterator<Item = (String, bool)>) -> Methods {
 
 /// From the first build in which a test passes. Some plugins that build nothing refuse an older
 /// Maven even when skipped, so each JDK is also tried without them.
-fn surefire(subjects: &Subjects, subject: &Subject) -> Result<Methods> {
+pub fn surefire(
+    subjects: &Subjects,
+    subject: &Subject,
+    prepare: impl Fn(&Path) -> Result<()>,
+) -> Result<Methods> {
     #[derive(Deserialize)]
     struct Report {
         #[serde(default)]
@@ -110,6 +115,7 @@ fn surefire(subjects: &Subjects, subject: &Subject) -> Result<Methods> {
     for (jdk, way) in jdks.iter().flat_map(|jdk| ways.map(|way| (jdk, way))) {
         let mut checkout = way(subjects, subject)?;
         checkout.jdk = jdk.clone();
+        prepare(checkout.path())?;
         checkout.fetch(TEST)?;
         let finished = checkout.run(checkout.maven(TEST))?;
         let reports = checkout.reports::<Report>("/surefire-reports/TEST-")?;

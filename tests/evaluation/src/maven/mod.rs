@@ -7,3 +7,5 @@ mod jacoco;
 mod pit;
 pub mod speed;
 pub mod verdicts;
+
+pub use checkout::files;
