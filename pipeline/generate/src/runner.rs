@@ -1,13 +1,11 @@
 //! How sequences are run, and the lines in which a runner is asked and answers.
 //!
 //! A request is the word `search` or a variant's number, then `|` before each sequence. Calls end
-//! with `;`, and are an operation's number and these words:
+//! with `;`. Each is an operation's number, then `vVARIABLE`, `n` for null or `TYPE:LITERAL` for
+//! each argument, then `dVARIABLE` for each that is to be dropped first.
 //!
-//! | `v3` | a variable | `n` | null | `7:i-1` | a type and a literal | `d3` | drop that variable first |
-//!
-//! An answer has `|` after each sequence, which is these words:
-//!
-//! | `=SHAPE,TYPE,LITERAL` | a call returned | `#VARIABLE,DIGEST` | `@PROBE` | `!ENDING,DETAIL` |
+//! An answer has `|` after each sequence. That is `=SHAPE,TYPE,LITERAL` for each call that returned,
+//! any number of `#VARIABLE,DIGEST` and `@PROBE`, and `!ENDING,DETAIL` unless all went well.
 
 use std::fmt::Write;
 
@@ -62,8 +60,10 @@ pub enum Ending {
     Crashed(String),
     /// It tried to exit, to wait, or to use something outside the process.
     LeftProcess,
-    /// It passed the limit on steps, memory or time.
+    /// It passed the limit on steps or memory.
     Exhausted,
+    /// It was ended by the clock, in code that counts no steps, or it ended its runner.
+    Stalled,
     /// A value was missing, or not of the right type.
     Misfit,
 }
@@ -135,6 +135,7 @@ impl Execution {
                 }
                 ("!", "left") => execution.ending = Ending::LeftProcess,
                 ("!", "exhausted") => execution.ending = Ending::Exhausted,
+                ("!", "stalled") => execution.ending = Ending::Stalled,
                 ("!", "raised") => {
                     let detail = hex::decode(fields.next()?).ok()?;
                     execution.ending =

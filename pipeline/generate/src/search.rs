@@ -18,8 +18,6 @@ use crate::{Api, Ending, Execution, Mode, OperationId, Role, Runner, Sequence, T
 const CANDIDATES_PER_PROBE: u32 = 16;
 /// Attempts that give nothing new to run are cheap, but must come to an end.
 const IDLE_ATTEMPTS_PER_CALL: u64 = 4;
-/// What a sequence that passes a limit is charged, as it takes as long as many others.
-const CALLS_PER_EXHAUSTION: u64 = 50;
 
 /// How often an operation is tried in vain for a first value of its type, ahead of the others.
 const PATIENCE: u64 = 400;
@@ -83,13 +81,22 @@ pub fn search(
             Some(sequence) => {
                 let execution = run_one(runner, &sequence, Mode::Search)?;
                 spent += sequence.0.len() as u64;
-                spent += CALLS_PER_EXHAUSTION * u64::from(execution.ending == Ending::Exhausted);
+                spent += surcharge(&execution.ending);
                 search.learn(runner.api(), sequence, execution);
                 progress(spent.min(calls));
             }
         }
     }
     Ok(search.findings)
+}
+
+/// In calls. A sequence that passes a limit takes as long as many others.
+fn surcharge(ending: &Ending) -> u64 {
+    match ending {
+        Ending::Exhausted => 50,
+        Ending::Stalled => 2000,
+        _ => 0,
+    }
 }
 
 impl Search {
@@ -138,9 +145,8 @@ impl Search {
         if is_novel && self.feedback {
             self.barren[last] = 0;
             self.novel.push(self.findings.candidates.len());
-        } else if execution.ending == Ending::Exhausted {
-            self.barren[last] += CALLS_PER_EXHAUSTION / 10;
         }
+        self.barren[last] += surcharge(&execution.ending) / 10;
         if self.feedback && execution.is_regular(&sequence) && !self.wanted.contains(&last) {
             self.wanted.push(last);
         }
@@ -193,7 +199,7 @@ impl Findings {
                 return;
             }
             Ending::LeftProcess => Obstacle::LeavesProcess,
-            Ending::Exhausted => Obstacle::NeverReturns,
+            Ending::Exhausted | Ending::Stalled => Obstacle::NeverReturns,
             Ending::Crashed(crash) => {
                 let known = self.crashes.entry(crash.clone()).or_insert_with(|| sequence.clone());
                 if sequence.0.len() < known.0.len() {

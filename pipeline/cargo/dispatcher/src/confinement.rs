@@ -66,7 +66,7 @@ pub(crate) fn in_new_process(allowed: &[u32], work: impl FnOnce()) -> String {
         (0, DONE) => String::new(),
         (0, MISFIT) => "!misfit".to_owned(),
         (0 | SIGSYS, _) => "!left".to_owned(),
-        (SIGKILL, _) => "!exhausted".to_owned(),
+        (SIGKILL, _) => "!stalled".to_owned(),
         (signal, _) => {
             format!("!raised,{}", crate::words::hexadecimal(format!("signal {signal}").as_bytes()))
         }

@@ -164,7 +164,7 @@ impl Runner for Suite<'_> {
             Err(End::Stopped(Breach::Deadline)) => {
                 return Err(adequacy_generate::out_of_time());
             }
-            Err(End::Stopped(_)) => vec![Execution::ended(Ending::Exhausted)],
+            Err(End::Stopped(_)) => vec![Execution::ended(Ending::Stalled)],
             Err(_) => {
                 let log = format!("{}\nthe program that makes the calls has ended", answer.output);
                 return Err(Stop::subject(Stage::Generate, Reason::InternalError, &log));

@@ -121,7 +121,7 @@ impl<'a> Explorer<'a> {
             Err(_) if sequences.len() > 1 => {
                 self.run(catalog, &sequences[..sequences.len() / 2], mode)
             }
-            Err(_) => Ok(vec![Execution::ended(Ending::Exhausted)]),
+            Err(_) => Ok(vec![Execution::ended(Ending::Stalled)]),
         }
     }
 }

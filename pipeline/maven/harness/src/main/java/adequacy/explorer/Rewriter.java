@@ -37,14 +37,16 @@ final class Rewriter extends MethodVisitor {
   private static final Map<String, Boolean> VERDICTS = new HashMap<>();
 
   private final boolean confined;
+  private final Shelf shelf;
 
-  private Rewriter(MethodVisitor next, boolean confined) {
+  private Rewriter(MethodVisitor next, boolean confined, Shelf shelf) {
     super(Opcodes.ASM9, next);
     this.confined = confined;
+    this.shelf = shelf;
   }
 
   /** Null if a method has no room for that. */
-  static byte[] rewrite(byte[] original, boolean confined) {
+  static byte[] rewrite(byte[] original, boolean confined, Shelf shelf) {
     ClassReader reader = new ClassReader(original);
     ClassWriter writer = new ClassWriter(reader, 0);
     reader.accept(
@@ -53,7 +55,7 @@ final class Rewriter extends MethodVisitor {
           public MethodVisitor visitMethod(
               int access, String name, String descriptor, String signature, String[] thrown) {
             return new Rewriter(
-                super.visitMethod(access, name, descriptor, signature, thrown), confined);
+                super.visitMethod(access, name, descriptor, signature, thrown), confined, shelf);
           }
         },
         0);
@@ -77,7 +79,7 @@ final class Rewriter extends MethodVisitor {
     return Pattern.compile(patterns.toString());
   }
 
-  static boolean isOutside(String member) {
+  private static boolean isOutside(String member) {
     return member.matches("(?s)(javax?|sun|org/xml)/.*|.*\\.wait\\(.*")
         && VERDICTS.computeIfAbsent(
             member, it -> OUTSIDE.matcher(it).matches() && !EXCEPTIONS.matcher(it).matches());
@@ -90,7 +92,7 @@ final class Rewriter extends MethodVisitor {
       hook(name, descriptor);
       return;
     }
-    String member = owner + "." + name + descriptor;
+    String member = (confined ? shelf.declarer(owner, name) : owner) + "." + name + descriptor;
     if (confined && REPLACED.matcher(member).matches()) {
       hook(name, descriptor);
       return;
@@ -140,7 +142,8 @@ final class Rewriter extends MethodVisitor {
     for (Object argument : arguments) {
       if (confined && argument instanceof Handle) {
         Handle method = (Handle) argument;
-        String member = method.getOwner() + "." + method.getName() + method.getDesc();
+        String owner = shelf.declarer(method.getOwner(), method.getName());
+        String member = owner + "." + method.getName() + method.getDesc();
         if (isOutside(member)
             || REPLACED.matcher(member).matches()
             || NOW.matcher(member).matches()) {
