@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::analyses::Chapter;
 use crate::analyses::published::{Comparison, compare};
+use crate::analyses::suites::SideBySide;
 use crate::figures::formats;
 use crate::group::Group;
 use crate::output::{estimates, latex, page, readme, terminal};
@@ -43,6 +44,10 @@ impl<'a> Report<'a> {
         });
         let chapters: Vec<_> = Group::split(&rows).into_par_iter().map(Chapter::new).collect();
         Self { about, rows, comparison: compare(about.reported, &chapters), chapters }
+    }
+
+    pub(crate) fn side_by_side(&self) -> Option<SideBySide<'_>> {
+        SideBySide::new(&self.chapters)
     }
 
     pub fn write_table(&self, path: &Path) -> Result<(), Error> {

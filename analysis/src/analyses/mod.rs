@@ -16,6 +16,7 @@ mod sampling;
 mod scores;
 mod sensitivity;
 mod suite_size;
+pub mod suites;
 
 use rayon::prelude::*;
 

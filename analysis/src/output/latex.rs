@@ -59,9 +59,10 @@ pub fn render(report: &Report) -> askama::Result<Vec<(String, String)>> {
         .chapters
         .iter()
         .flat_map(|it| it.tables().map(move |table| (name(it, table), table)));
-    for (name, table) in
-        own.chain(report.comparison.iter().map(|it| (it.table.name.clone(), &it.table)))
-    {
+    let suites = report.side_by_side();
+    let shared =
+        report.comparison.iter().map(|it| &it.table).chain(suites.iter().flat_map(|it| &it.tables));
+    for (name, table) in own.chain(shared.map(|table| (table.name.clone(), table))) {
         files.push((name, Table { table }.render()?));
     }
     Ok(files)

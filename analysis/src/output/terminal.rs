@@ -13,7 +13,8 @@ pub fn render(report: &Report) -> String {
         return NO_SUBJECTS.to_owned();
     }
     let published = report.comparison.iter().flat_map(|it| [grid(&it.table), it.summary.clone()]);
-    report.chapters.iter().flat_map(paragraphs).chain(published).join("\n\n")
+    let suites = report.side_by_side().map(|it| format!("{}\n{}", grid(&it.tables[1]), it.summary));
+    report.chapters.iter().flat_map(paragraphs).chain(published).chain(suites).join("\n\n")
 }
 
 fn paragraphs(chapter: &Chapter) -> [String; 3] {

@@ -94,3 +94,21 @@ fn repositories_are_counted_only_where_the_table_names_some() {
 fn the_terminal_shows_the_ranking_and_finding_of_the_pool_and_each_ecosystem() {
     assert_eq!(REFERENCE.summary, include_str!("reference/summary.txt").trim_end());
 }
+
+#[test]
+fn suites_stand_side_by_side_when_there_are_several() {
+    let organic = "suite,statement,mutation\norganic,0.2,0.1\norganic,0.4,0.2\norganic,0.8,0.5\n";
+    assert!(!Study::of_table(organic).page().contains("side by side"));
+    let study =
+        Study::of_table(&format!("{organic}random,0.2,0.2\nrandom,0.4,0.1\nrandom,0.6,0.3\n"));
+    // The slopes are 0.50 / 0.84 and 0.26 / 0.56, and one of random's three pairs is discordant.
+    study.assert_states("τb is 1.000 for organic suites and 0.333 for random suites.");
+    let readme = &study.files["README.md"];
+    assert!(readme.contains("| all | statement | 0.595 | 0.464 |"), "{readme}");
+    assert!(readme.contains("| all | random | 3 of 3 | 0.400 |"), "{readme}");
+    let plots =
+        ["Organic", "Random"].map(|it| study.page().find(&format!("{it} suites, statement")));
+    assert!(plots[0].is_some() && plots[0] < plots[1] && plots[1] < study.page().find("<h3>"));
+    assert!(study.files["latex/report.tex"].contains("{suites-fits}"));
+    assert!(study.files.contains_key("latex/suites-fits.tex"));
+}

@@ -1,0 +1,115 @@
+//! Sets the suites of a study side by side, as the paper does its original and generated ones.
+
+use adequacy_model::Criterion;
+use itertools::Itertools;
+use strum::VariantArray;
+
+use super::Chapter;
+use crate::figures::Figure;
+use crate::results::number::{ABSENT, ratio};
+use crate::results::{Tabular, capitalized, listed};
+use crate::statistics::quantile;
+use crate::table::{ALL, Column};
+
+/// A heading, and the analysis and figure under it.
+const FITS: [(&str, &str, &str); 4] = [
+    ("Slope", "origin", "slope"),
+    ("R²", "origin", "r2"),
+    ("Centred R²", "intercept", "r2"),
+    ("τb", "rank", "kendall_tau_b"),
+];
+
+/// It repeats the chapters' own estimates and figures.
+pub struct SideBySide<'a> {
+    pub summary: String,
+    pub tables: [Tabular; 2],
+    /// For each criterion, the plot of each suite's pool.
+    pub figures: Vec<Vec<(&'a Chapter<'a>, &'a Figure)>>,
+}
+
+impl<'a> SideBySide<'a> {
+    /// There is none for a single suite.
+    pub fn new(chapters: &'a [Chapter<'a>]) -> Option<Self> {
+        let pools = chapters.iter().filter(|it| it.group.ecosystem == ALL).collect_vec();
+        if pools.len() < 2 {
+            return None;
+        }
+        let has =
+            |criterion: &&Criterion| pools.iter().any(|it| it.group.criteria.contains(criterion));
+        let criteria =
+            Criterion::VARIANTS.iter().filter(has).map(Criterion::to_string).collect_vec();
+        let plots = |criterion: &String| {
+            let plot = |pool: &&'a Chapter| {
+                Some((*pool, pool.figures().find(|it| it.name == *criterion)?))
+            };
+            pools.iter().filter_map(plot).collect()
+        };
+        let lead = &criteria[0];
+        let figures = |analysis, figure| {
+            let known = pools.iter().filter_map(|pool| {
+                let record = pool.record(analysis, lead).filter(|it| it.get(figure).is_some())?;
+                Some(format!("{} for {} suites", record.show(figure), pool.group.suite))
+            });
+            Some(listed(known)).filter(|text| !text.is_empty())
+        };
+        let summary =
+            figures("origin", "r2").zip(figures("rank", "kendall_tau_b")).map(|(r2, tau)| {
+                format!("For {lead} coverage, R² through the origin is {r2}, and τb is {tau}.")
+            });
+        Some(Self {
+            summary: summary.unwrap_or_default(),
+            tables: [fits(chapters, &pools, &criteria), medians(chapters)],
+            figures: criteria.iter().map(plots).collect(),
+        })
+    }
+}
+
+fn fits(chapters: &[Chapter], pools: &[&Chapter], criteria: &[String]) -> Tabular {
+    let columns = FITS.iter().cartesian_product(pools).collect_vec();
+    let headings =
+        columns.iter().map(|((heading, ..), pool)| format!("{heading}, {}", pool.group.suite));
+    let mut table = Tabular::new(
+        "suites-fits",
+        "The slope and the uncentred R² of lm(Ma ~ 0 + C), the R² of lm(Ma ~ C), and τb. Each suite \
+         is fitted on the subjects that it was measured on, which need not be the same.",
+        ["Ecosystem", "Criterion"].map(String::from).into_iter().chain(headings),
+    );
+    for ecosystem in chapters.iter().map(|it| it.group.ecosystem).unique() {
+        for criterion in criteria {
+            let cells = columns.iter().map(|&(&(_, analysis, figure), pool)| {
+                let mut own = chapters.iter().filter(|it| it.group.suite == pool.group.suite);
+                let chapter = own.find(|it| it.group.listed_as().contains(&ecosystem));
+                let record = chapter.and_then(|chapter| chapter.record(analysis, criterion));
+                record.map_or(ABSENT.to_owned(), |record| record.show(figure))
+            });
+            table
+                .rows
+                .push([ecosystem.to_owned(), criterion.clone()].into_iter().chain(cells).collect());
+        }
+    }
+    table
+}
+
+fn medians(chapters: &[Chapter]) -> Tabular {
+    let ratios =
+        Criterion::VARIANTS.iter().map(|&it| Column::Coverage(it)).chain([Column::Mutation]);
+    let headings = ["Ecosystem", "Suite", "Measured"].map(String::from);
+    let mut table = Tabular::new(
+        "suites-medians",
+        "The median coverage and mutation score of the measured subjects.",
+        headings.into_iter().chain(ratios.clone().map(capitalized)),
+    );
+    let groups = chapters.iter().map(|chapter| &chapter.group);
+    for group in groups.sorted_by_key(|group| (group.ecosystem != ALL, group.ecosystem)) {
+        let measured = format!("{} of {}", group.measured.len(), group.rows.len());
+        let median = |column| {
+            ratio(quantile(
+                &group.measured.iter().filter_map(|row| row.get(column)).collect_vec(),
+                0.5,
+            ))
+        };
+        let labels = [group.ecosystem.to_owned(), group.suite.to_owned(), measured];
+        table.rows.push(labels.into_iter().chain(ratios.clone().map(median)).collect());
+    }
+    table
+}
