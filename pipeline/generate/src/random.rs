@@ -4,8 +4,8 @@ use adequacy_engine::{Job, Stop};
 use adequacy_model::{Generation, RandomSettings, Reason, Stage};
 
 use crate::{
-    Author, Ending, Listing, Purpose, Runner, Test, keep_failing, keep_passing, regression_tests,
-    search, select, shrink,
+    Author, Ending, Listing, Purpose, Runner, Sequence, Test, keep_failing, keep_passing,
+    regression_tests, search, select, shrink,
 };
 
 /// More would make each mutant slow to judge, and the suite too long to read.
@@ -37,8 +37,7 @@ pub fn random_suite(
 
         let mut crashes = Vec::new();
         for (crash, sequence) in findings.crashes.into_iter().take(MAX_CRASHES) {
-            let ending = Ending::Crashed(crash);
-            crashes.extend(crash_test(&mut library, sequence, ending)?);
+            crashes.extend(crash_test(&mut library, sequence, Ending::Crashed(crash))?);
         }
         let selected = select(&findings.candidates, most);
         let tests =
@@ -73,7 +72,7 @@ pub fn random_suite(
 /// There is none if the sequence does not crash alone.
 fn crash_test(
     runner: &mut impl Runner,
-    sequence: crate::Sequence,
+    sequence: Sequence,
     ending: Ending,
 ) -> Result<Option<Test>, Stop> {
     let mut sequence = shrink(runner, sequence, &ending)?;

@@ -5,10 +5,10 @@ use std::time::Duration;
 use adequacy_engine::Stop;
 use adequacy_generate::{
     Api, Ending, Entry, Execution, Listing, Mode, Passing, Role, Runner, Sequence,
-    compile_withdrawing,
+    compile_withdrawing, out_of_time,
 };
 use adequacy_model::{Reason, Stage};
-use adequacy_sandbox::{Breach, Command, End, Sandbox};
+use adequacy_sandbox::{Breach, End, Sandbox};
 
 use super::api::{Catalog, Delivery, Ty};
 use super::library::Library;
@@ -72,7 +72,7 @@ pub fn install(compiler: &Compiler, sandbox: &mut Sandbox) -> Result<(), Stop> {
 pub fn build(library: &Library, catalog: &mut Catalog, sandbox: &mut Sandbox) -> Result<(), Stop> {
     let entries = (0..catalog.forms.len())
         .map(|id| Entry { name: id.to_string(), text: operation(catalog, id) });
-    let head = "use __dispatcher::{Outcome, Table};\nfn main() {\n__dispatcher::serve(&Table { operations: &[\n";
+    let head = "use __dispatcher::*;\nfn main() {\nserve(&Table { operations: &[\n";
     let mut listings =
         vec![Listing { head: head.into(), entries: entries.collect(), ..Listing::default() }];
     let shared = library.workshop.tool("dispatcher/libadequacy_dispatcher.rlib");
@@ -147,7 +147,7 @@ impl Runner for Suite<'_> {
         let (library, catalog) = (self.library, &self.catalog);
         let bench = super::suite::bench(&mut self.bench, library)?;
         if !bench.is_settled {
-            let program: Command = library.command(library.program("dispatcher"));
+            let program = library.command(library.program("dispatcher"));
             bench.sandbox.settle(program.args(SYSTEM_CALLS))?;
         }
         bench.state.restart(mode == Mode::Search, STEPS * sequences.len() as u64)?;
@@ -162,7 +162,7 @@ impl Runner for Suite<'_> {
                 })
             }
             Err(End::Stopped(Breach::Deadline)) => {
-                return Err(adequacy_generate::out_of_time());
+                return Err(out_of_time());
             }
             Err(End::Stopped(_)) => vec![Execution::ended(Ending::Stalled)],
             Err(_) => {

@@ -48,10 +48,12 @@ impl Printer<'_> {
             let parameter = api.operations[call.operation].parameters[position];
             let wanted = &types[parameter.of];
             match &call.arguments[position] {
-                Argument::Literal(_, literal) if is_receiver => format!("({})", argument(wanted, literal)),
+                Argument::Literal(_, literal) if is_receiver => {
+                    format!("({})", argument(wanted, literal))
+                }
                 Argument::Literal(_, literal) => argument(wanted, literal),
                 &Argument::Variable(variable) => {
-                    let is_reference = !matches!(wanted, Ty::Reference { to, .. } if Some(&**to) == self.type_of(variable));
+                    let is_reference = wanted.parts().first().copied() != self.type_of(variable);
                     let prefix = match (parameter.passing, is_reference) {
                         _ if is_receiver => "",
                         (Passing::Shared, false) => "&",

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use adequacy_engine::Stop;
-use adequacy_generate::{Ending, Execution, Mode, Sequence};
+use adequacy_generate::{Ending, Execution, Mode, Sequence, out_of_time};
 use adequacy_model::{Reason, Stage};
 use adequacy_sandbox::{Answer, Breach, Command, End, Sandbox};
 use serde::de::DeserializeOwned;
@@ -14,8 +14,15 @@ use crate::workshop::Workshop;
 
 /// A small heap refuses a huge array at once. Loading classes anew is most of the work, and these
 /// have been through a compiler.
-const OPTIONS: &str = "-Xmx192m -Xss1m -XX:-OmitStackTraceInFastThrow -XX:+IgnoreUnrecognizedVMOptions \
-                       -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -Djava.awt.headless=true";
+const OPTIONS: [&str; 7] = [
+    "-Xmx192m",
+    "-Xss1m",
+    "-XX:-OmitStackTraceInFastThrow",
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+    "-Djava.awt.headless=true",
+];
 /// Makes every identity hash 1, so that the search does not depend on them.
 const CONSTANT_HASHES: [&str; 2] = ["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"];
 
@@ -41,13 +48,7 @@ pub struct Explorer<'a> {
 
 impl<'a> Explorer<'a> {
     pub fn new(workshop: &'a Workshop<'a>, java: Command, arguments: Vec<String>) -> Self {
-        Self {
-            workshop,
-            java: java.args(OPTIONS.split(' ')),
-            arguments,
-            sandbox: None,
-            interpreter: None,
-        }
+        Self { workshop, java: java.args(OPTIONS), arguments, sandbox: None, interpreter: None }
     }
 
     /// Frees the JVM until it is needed again.
@@ -79,7 +80,7 @@ impl<'a> Explorer<'a> {
         let deadline = self.workshop.job.deadline();
         let answer = self.sandbox()?.ask(line, Some(clock), deadline)?;
         if answer.line == Err(End::Stopped(Breach::Deadline)) {
-            return Err(adequacy_generate::out_of_time());
+            return Err(out_of_time());
         }
         self.interpreter = self.interpreter.filter(|_| answer.stays);
         Ok(answer)

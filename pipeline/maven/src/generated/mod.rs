@@ -3,6 +3,7 @@
 mod catalog;
 mod classes;
 mod explorer;
+mod foreign;
 mod module;
 mod printer;
 

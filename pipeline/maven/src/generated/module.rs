@@ -12,15 +12,22 @@ use adequacy_model::Generation;
 use serde_json::json;
 
 use super::Destination;
-use super::catalog::{Catalog, mentioned};
+use super::catalog::Catalog;
 use super::classes::{Class, Classes};
 use super::explorer::Explorer;
+use super::foreign::mentioned;
 use super::printer::{Printer, ascii};
 use crate::suite::Framework;
 
 /// A test loads its whole class each time that it runs alone.
 const TESTS_PER_CLASS: usize = 50;
 const PACKAGE: &str = "generated";
+
+const TEMPLATE: &str = include_str!("../../templates/Suite.java");
+const REGRESSION: &str =
+    "Each test expects what the code did when the test was made, whether or not that is right.";
+const CRASHES: &str =
+    "Each test fails, and may show a bug. To run them, move this file among the tests.";
 
 pub struct Module<'a> {
     destination: &'a Destination<'a>,
@@ -48,6 +55,47 @@ impl<'a> Module<'a> {
         Ok(Self { destination, catalog, explorer })
     }
 
+    /// One class of tests. Parts count from 1.
+    fn listing(&self, tests: &[Test], part: usize, purpose: Purpose, remark: &str) -> Listing {
+        let Destination { suite, sources, .. } = self.destination;
+        let (folder, class, explanation) = match purpose {
+            Purpose::Suite => {
+                let folder = sources.join(self.package().unwrap_or_default());
+                (folder, format!("AdequacyRandom{part}Test"), REGRESSION)
+            }
+            Purpose::Crashes => {
+                let class = format!("{}CrashesTest", class_name(&suite.name));
+                (PathBuf::from(Generation::CRASHES), class, CRASHES)
+            }
+        };
+        let (assertions, marker) = match suite.framework {
+            Framework::Jupiter => {
+                ("org.junit.jupiter.api.Assertions", "org.junit.jupiter.api.Test")
+            }
+            Framework::Junit4 | Framework::None => ("org.junit.Assert", "org.junit.Test"),
+            Framework::Junit3 => ("junit.framework.Assert", "junit.framework.TestCase"),
+            Framework::Testng => ("org.testng.AssertJUnit", "org.testng.annotations.Test"),
+        };
+        let (annotation, parent) = match suite.framework {
+            Framework::Junit3 => ("", " extends TestCase"),
+            _ => ("@Test\n  ", ""),
+        };
+        let printer = Printer::new(&self.catalog);
+        let numbered = tests.iter().zip((part - 1) * TESTS_PER_CLASS + 1..);
+        let entries =
+            numbered.map(|(test, number)| printer.entry(test, number, annotation)).collect();
+        let mut imports = printer.imports.into_inner();
+        imports.insert(marker.to_owned());
+        let imports: String = imports.iter().map(|name| format!("\nimport {name};")).collect();
+        let package = self.package().map(|it| format!("package {it};\n\n")).unwrap_or_default();
+        let heading = ascii(&format!("{package}import static {assertions}.*;\n{imports}"));
+        let template = (TEMPLATE.replacen("PURPOSE", explanation, 1))
+            .replacen("DECLARATION", &format!("{class}{parent}"), 1)
+            .replacen("HEADING", &heading, 1);
+        let path = folder.join(class).with_extension("java");
+        Listing { entries, ..Listing::framed(path, &template, remark) }
+    }
+
     /// No other package can name a class of the unnamed one.
     fn package(&self) -> Option<&'static str> {
         self.catalog.own.iter().all(|name| name.contains('.')).then_some(PACKAGE)
@@ -66,46 +114,8 @@ impl Runner for Module<'_> {
 
 impl Author for Module<'_> {
     fn print(&self, tests: &[Test], purpose: Purpose, remark: &str) -> Vec<Listing> {
-        let (assertions, test, annotation, parent) = match self.destination.suite.framework {
-            Framework::Jupiter => {
-                ("org.junit.jupiter.api.Assertions", "org.junit.jupiter.api.Test", "@Test\n  ", "")
-            }
-            Framework::Junit4 | Framework::None => {
-                ("org.junit.Assert", "org.junit.Test", "@Test\n  ", "")
-            }
-            Framework::Junit3 => {
-                ("junit.framework.Assert", "junit.framework.TestCase", "", " extends TestCase")
-            }
-            Framework::Testng => {
-                ("org.testng.AssertJUnit", "org.testng.annotations.Test", "@Test\n  ", "")
-            }
-        };
-        let parts = tests.chunks(TESTS_PER_CLASS).enumerate().map(|(part, tests)| {
-            let (folder, class, explanation) = match purpose {
-                Purpose::Suite => (
-                    self.destination.sources.join(self.package().unwrap_or_default()),
-                    format!("AdequacyRandom{}Test", part + 1),
-                    "Each test expects what the code did when the test was made, whether or not that is right.",
-                ),
-                Purpose::Crashes => (
-                    PathBuf::from(Generation::CRASHES),
-                    format!("{}CrashesTest", class_name(&self.destination.suite.name)),
-                    "Each test fails, and may show a bug. To run them, move this file among the tests.",
-                ),
-            };
-            let printer = Printer::new(&self.catalog);
-            let numbered = tests.iter().zip(part * TESTS_PER_CLASS + 1..);
-            let entries = numbered.map(|(test, number)| printer.entry(test, number, annotation)).collect();
-            let mut imports = printer.imports.into_inner();
-            imports.insert(test.to_owned());
-            let package = self.package().map(|name| format!("package {name};\n\n")).unwrap_or_default();
-            let imports: String = imports.iter().map(|name| format!("\nimport {name};")).collect();
-            let template = (include_str!("../../templates/Suite.java").replacen("PURPOSE", explanation, 1))
-                .replacen("DECLARATION", &format!("{class}{parent}"), 1)
-                .replacen("HEADING", &ascii(&format!("{package}import static {assertions}.*;\n{imports}")), 1);
-            Listing { entries, ..Listing::framed(folder.join(class).with_extension("java"), &template, remark) }
-        });
-        parts.collect()
+        let parts = tests.chunks(TESTS_PER_CLASS).zip(1..);
+        parts.map(|(tests, part)| self.listing(tests, part, purpose, remark)).collect()
     }
 
     fn compile(&mut self, listings: &[Listing]) -> Result<Option<Complaints>, Stop> {
@@ -124,7 +134,8 @@ impl Author for Module<'_> {
             .iter()
             .flat_map(|it| it.entries.iter().map(|entry| (class(&it.path), &entry.name)));
         let tests: Vec<_> = tests.collect();
-        let trial = json!({ "classes": self.destination.classes, "tests": tests, "together": company == Company::Together });
+        let (classes, together) = (&self.destination.classes, company == Company::Together);
+        let trial = json!({ "classes": classes, "tests": tests, "together": together });
         self.explorer.restart()?;
         let failed = self.explorer.inquire(&json!({ "test": trial }))?;
         Ok(failed.unwrap_or_else(|_| tests.into_iter().map(|(_, name)| name.clone()).collect()))

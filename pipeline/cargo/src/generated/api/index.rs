@@ -39,14 +39,17 @@ impl Index {
         }
 
         let Header { format_version } = serde_json::from_str(json).map_err(|it| it.to_string())?;
-        let listing = serde_json::from_str(json).ok().filter(|_| format_version >= FORMAT_VERSION);
-        let listing: Crate = listing.ok_or_else(|| {
-            format!(
-                "this toolchain's rustdoc writes JSON of format {format_version}, and adequacy reads \
-                 format {FORMAT_VERSION}; set RUSTUP_TOOLCHAIN to {}",
-                env!("CARGO_PKG_RUST_VERSION")
-            )
-        })?;
+        let listing: Crate = match serde_json::from_str(json) {
+            Ok(listing) if format_version >= FORMAT_VERSION => listing,
+            Err(error) if format_version == FORMAT_VERSION => return Err(error.to_string()),
+            _ => {
+                return Err(format!(
+                    "rustdoc writes JSON of format {format_version}, and adequacy reads format \
+                     {FORMAT_VERSION}; set RUSTUP_TOOLCHAIN to {}",
+                    env!("CARGO_PKG_RUST_VERSION")
+                ));
+            }
+        };
         let is_written =
             |it: &Impl| !it.is_synthetic && !it.is_negative && it.blanket_impl.is_none();
         let mut impls: Vec<_> = (listing.index.values())
@@ -147,5 +150,15 @@ fn identifier(name: &str) -> String {
         _ if name.starts_with(|c: char| c.is_ascii_digit()) => name.to_owned(),
         _ if name == "gen" || syn::parse_str::<syn::Ident>(name).is_err() => format!("r#{name}"),
         _ => name.to_owned(),
+    }
+}
+
+#[test]
+fn an_unknown_format_is_named_with_the_remedy() {
+    for version in [FORMAT_VERSION - 1, FORMAT_VERSION + 100] {
+        let error = Index::read(&format!("{{\"format_version\": {version}}}")).err().unwrap();
+        assert!(
+            error.contains(&format!("format {version},")) && error.contains("RUSTUP_TOOLCHAIN")
+        );
     }
 }

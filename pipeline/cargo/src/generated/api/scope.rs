@@ -1,4 +1,4 @@
-//! Turns the types of a signature into concrete ones. The compiler has the last word on each choice.
+//! Makes the types of a signature concrete. The compiler has the last word on each choice.
 
 use std::collections::HashMap;
 
