@@ -21,7 +21,7 @@ pub(crate) struct Baseline {
 }
 
 /// The most that a test took in any of its runs.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cost {
     pub steps: u64,
     pub elapsed: Duration,

@@ -3,6 +3,7 @@
 //! An ecosystem describes its subject as a [`Program`], and starts [`Worker`]s that run its tests.
 
 mod baseline;
+mod budget;
 mod coverage;
 mod flow;
 mod job;
@@ -12,14 +13,14 @@ mod pauses;
 mod program;
 mod slots;
 mod together;
+mod verdict;
 mod workshop;
 
+pub use budget::Budget;
 pub use flow::{FlowGraph, Node, NodeId};
 pub use job::{Job, Progress, Stop};
 pub use journal::GRACE;
-pub use program::{
-    Budget, Candidate, Program, Routine, Run, Step, Switch, TestCase, Trace, Worker,
-};
+pub use program::{Candidate, Program, Routine, Run, Step, Switch, TestCase, Trace, Worker};
 pub use slots::Slots;
 pub use workshop::{Folders, Workshop, machine_fault};
 

@@ -1,29 +1,14 @@
 //! Draws the sample of mutants, and gives each its verdict.
 
-use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use adequacy_model::{Measurement, Mutant, MutantStatus, Reason, Sample, Stage};
 
-use adequacy_model::{Cause, Measurement, Mutant, MutantStatus, Reason, Sample, Stage, Verdict};
-use adequacy_sandbox::Breach;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::baseline::{Baseline, Cost};
+use crate::baseline::Baseline;
 use crate::journal::Journal;
 use crate::slots::{Workers, in_parallel};
-use crate::{Budget, Candidate, Job, Program, Run, Stop, Switch, Worker};
-
-/// Most killers are among the cheapest tests, and a survivor runs each of these twice.
-const SCREENED_TESTS: usize = 32;
-
-impl From<Cost> for Budget {
-    /// Generous, because a mutant that only disables a cache or a fast path is slow but passes.
-    fn from(baseline: Cost) -> Self {
-        Self {
-            steps: baseline.steps.saturating_mul(25).saturating_add(10_000_000),
-            clock: baseline.elapsed * 10 + Duration::from_secs(3),
-        }
-    }
-}
+use crate::verdict::judge;
+use crate::{Candidate, Job, Program, Stop, Worker};
 
 pub(crate) fn run<W: Worker>(
     job: &Job,
@@ -77,68 +62,4 @@ fn sample(mutants: &[Candidate], seed: u64, size: Option<usize>) -> Vec<&Candida
         keep
     });
     order
-}
-
-/// There is no verdict if the subject's time runs out first.
-fn judge<W: Worker>(
-    job: &Job,
-    baseline: &Baseline,
-    worker: &mut W,
-    mutant: &Candidate,
-) -> Result<Option<Verdict>, Stop> {
-    let Some(switch) = mutant.switch else { return Ok(Some(MutantStatus::Unviable.into())) };
-    let Some(tests) = baseline.threats.get(&switch) else {
-        return Ok(Some(MutantStatus::Uncovered.into()));
-    };
-    let mut verdict = Verdict::from(MutantStatus::Survived);
-    let matrix = job.settings.mutation.matrix;
-    for (test, attempt) in attempts::<W>(tests, baseline.tests_share_state, matrix) {
-        if Instant::now() >= job.deadline() {
-            return Ok(None);
-        }
-
-        let (status, cause) = match attempt(worker, test, switch, baseline.costs[test].into())? {
-            Run::Passed | Run::Ignored | Run::Flaky => continue,
-            Run::Unviable => return Ok(Some(MutantStatus::Unviable.into())),
-            Run::Stopped(Breach::Deadline) => return Ok(None),
-            Run::Failed(cause) => (MutantStatus::Killed, Some(cause)),
-            Run::Stopped(Breach::Processes | Breach::Disk) => {
-                (MutantStatus::Killed, Some(Cause::Crash))
-            }
-            Run::OverBudget | Run::Stopped(Breach::Clock | Breach::Output) => {
-                (MutantStatus::Timeout, None)
-            }
-            Run::Stopped(Breach::Memory) => (MutantStatus::OutOfMemory, None),
-        };
-        if verdict.killed_by.is_empty() {
-            (verdict.status, verdict.cause) = (status, cause);
-        }
-        verdict.killed_by.push(test);
-        if !matrix {
-            break;
-        }
-    }
-    verdict.killed_by.sort_unstable();
-
-    Ok(Some(verdict))
-}
-
-type Attempt<W> = fn(&mut W, usize, Switch, Budget) -> Result<Run, Stop>;
-
-/// The runs that decide a mutant, in order. `tests` come cheapest first.
-fn attempts<W: Worker>(
-    tests: &[usize],
-    share_state: bool,
-    matrix: bool,
-) -> Vec<(usize, Attempt<W>)> {
-    let each = |tests: &[usize], attempt: Attempt<W>| {
-        Vec::from_iter(tests.iter().map(|&it| (it, attempt)))
-    };
-    if !share_state {
-        return each(tests, W::try_mutant);
-    }
-    // What one test leaves can hide a mutant from the next, so only their own order is sure.
-    let in_order = Vec::from_iter(BTreeSet::from_iter(tests.iter().copied()));
-    let screened = if matrix { 0 } else { SCREENED_TESTS.min(tests.len()) };
-    [each(&tests[..screened], W::screen), each(&in_order, W::try_mutant)].concat()
 }

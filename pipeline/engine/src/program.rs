@@ -5,7 +5,7 @@ use std::time::Duration;
 use adequacy_model::{Cause, Mutation, TestStatus};
 use adequacy_sandbox::Breach;
 
-use crate::{FlowGraph, NodeId, Stop};
+use crate::{Budget, FlowGraph, NodeId, Stop};
 
 /// A subject, built with its probes and mutants in it.
 pub struct Program {
@@ -55,6 +55,17 @@ pub trait Worker: Send {
 
     fn try_mutant(&mut self, test: usize, switch: Switch, budget: Budget) -> Result<Run, Stop>;
 
+    /// Tries quick tests in one go, where each alone would cost more to start than to run. Only
+    /// `true` says anything.
+    fn all_pass(
+        &mut self,
+        _tests: &[usize],
+        _switch: Switch,
+        _budget: Budget,
+    ) -> Result<bool, Stop> {
+        Ok(false)
+    }
+
     /// Where tests share state, a try out of their order. What it detects stands, but a pass proves
     /// nothing.
     fn screen(&mut self, _test: usize, _switch: Switch, _budget: Budget) -> Result<Run, Stop> {
@@ -74,13 +85,6 @@ pub enum Run {
     Stopped(Breach),
     /// The mutant turns out not to load, so the test says nothing about it.
     Unviable,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Budget {
-    /// Calls and turns of loops.
-    pub steps: u64,
-    pub clock: Duration,
 }
 
 /// What a test did with no mutant on.

@@ -34,18 +34,31 @@ pub fn run_only(name: &str) -> [&str; 4] {
     [name, "--exact", "--nocapture", "--test-threads=1"]
 }
 
+/// A test may print anything, but the harness prints last.
+fn summary(finished: &Finished) -> &str {
+    finished.output.rsplit_once("\ntest result: ").map_or("", |(_, summary)| summary)
+}
+
+pub(super) fn all_passed(protocol: Protocol, finished: &Finished, count: usize) -> bool {
+    match protocol {
+        Protocol::Libtest => {
+            finished.succeeded() && summary(finished).starts_with(&format!("ok. {count} passed"))
+        }
+        Protocol::ExitsWell => finished.succeeded(),
+        Protocol::ExitsBadly => !matches!(finished.end, End::Exited(0) | End::Stopped(_)),
+    }
+}
+
 pub(super) fn interpret(protocol: Protocol, finished: &Finished, sources: Sources) -> Run {
-    let output = finished.output.as_str();
-    // A test may print anything, but the harness prints last.
-    let summary = output.rsplit_once("\ntest result: ").map_or("", |(_, summary)| summary);
+    let (output, summary) = (finished.output.as_str(), summary(finished));
     match (protocol, finished.end) {
         (_, End::Stopped(breach)) => Run::Stopped(breach),
-        (Protocol::ExitsBadly, End::Exited(0)) => Run::Failed(Cause::Assertion),
-        (Protocol::ExitsBadly, _) | (Protocol::ExitsWell, End::Exited(0)) => Run::Passed,
+        _ if all_passed(protocol, finished, 1) => Run::Passed,
+        (Protocol::ExitsBadly, _) => Run::Failed(Cause::Assertion),
         (_, End::Signaled) if output.contains("memory allocation of ") => {
             Run::Stopped(Breach::Memory)
         }
-        (Protocol::Libtest, End::Exited(0)) if summary.starts_with("ok. 1 passed") => Run::Passed,
+
         (Protocol::Libtest, End::Exited(0)) if summary.contains("; 1 ignored") => Run::Ignored,
         (Protocol::Libtest, _) if summary.starts_with("FAILED") => {
             Run::Failed(cause(output, sources))

@@ -1,5 +1,6 @@
 //! Runs tests for the engine, in a sandbox that stays up.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use adequacy_engine::{Budget, Run, Stop, Switch, Trace, Worker};
@@ -65,5 +66,24 @@ impl Worker for Tester<'_> {
             return Ok(Run::OverBudget);
         }
         Ok(libtest::interpret(*protocol, &finished, self.sources))
+    }
+
+    fn all_pass(&mut self, tests: &[usize], switch: Switch, budget: Budget) -> Result<bool, Stop> {
+        let mut programs = BTreeMap::<_, Vec<_>>::new();
+        for test in tests.iter().map(|&test| &self.tests[test]) {
+            programs.entry(&test.command.program).or_default().push(test);
+        }
+        for tests in programs.into_values() {
+            let (first, others) = (tests[0], tests[1..].iter().map(|test| &test.case.name));
+            let command =
+                Command { clock: Some(budget.clock), ..first.command.clone() }.args(others);
+            let finished = self.run(command, |state| state.start(switch, budget.steps))?;
+            if self.state.budget_spent()?
+                || !libtest::all_passed(first.protocol, &finished, tests.len())
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }

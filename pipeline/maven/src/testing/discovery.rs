@@ -4,7 +4,7 @@ use adequacy_engine::{Run, Stop, TestCase};
 use adequacy_model::DroppedTarget;
 
 use super::runner::{Runner, unable};
-use super::{Manner, Runners, Test};
+use super::{Manner, Runners, Test, Trial};
 use crate::form::Form;
 use crate::instrument::Instrument;
 use crate::suite::Suite;
@@ -63,7 +63,7 @@ pub fn discover(
 fn ask(runner: &mut Runner, classes: &[String]) -> Result<Form, Stop> {
     let mut list = |manner: Manner| {
         runner.restart()?;
-        let request = manner.request(None).flag("renew", true).flag("discover", true);
+        let request = Trial::control(manner).request().flag("renew", true).flag("discover", true);
         runner.run(request.with("class", classes), None, None)
     };
     let mut ran = list(Manner::Hasty)?;

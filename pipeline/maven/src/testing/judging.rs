@@ -5,21 +5,20 @@
 
 use std::time::Instant;
 
-use adequacy_engine::{Budget, Run, Stop, Switch};
+use adequacy_engine::{Budget, Run, Stop};
 use adequacy_sandbox::Breach;
 
-use super::{Manner, Tester};
+use super::{Manner, Purpose, Tester, Trial};
 
 /// A test, with its budget.
 type Turn = (usize, Budget);
 
-/// What a generation is made for.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Trial {
-    pub manner: Manner,
-    pub mutant: Option<Switch>,
-    /// The tests come out of their order, so only what one does alone can stand.
-    pub screening: bool,
+/// That some test detects the mutant at hand.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Suspicion {
+    None,
+    Raised,
+    Confirmed,
 }
 
 pub struct Generation {
@@ -39,28 +38,48 @@ impl Tester<'_> {
     fn judge(&mut self, turn: Turn, trial: Trial) -> Result<Run, Stop> {
         if let Some(switch) = trial.mutant.filter(|_| self.made != trial.mutant) {
             self.made = self.bench.instrument.make(switch.0, &self.mutant_file)?.then_some(switch);
+            self.suspicion = Suspicion::None;
         }
         if self.made.is_none() {
             return Ok(Run::Unviable);
         }
-        let (run, turns) = self.go_on(turn, trial)?;
-        if trial.manner == Manner::Cold || matches!(run, Run::Passed | Run::Ignored) {
+        if trial.manner == Manner::Cold {
+            return Ok(self.go_on(turn, trial)?.0);
+        }
+        // A loop without end is not waited for twice: a first suspicion needs only a short budget.
+        let (test, budget) = turn;
+        let budget = if self.suspicion == Suspicion::None { budget.brief() } else { budget };
+        let (run, turns) = self.go_on_within(turn, budget, trial)?;
+        if matches!(run, Run::Passed | Run::Ignored) {
             return Ok(run);
         }
-        let control = Trial { mutant: None, screening: false, ..trial };
-        if !self.passes(turn, control)? {
-            self.runner(turn.0)?.restart()?;
+        self.suspicion = self.suspicion.max(Suspicion::Raised);
+        let control = Trial::control(trial.manner);
+        let passes_at_once = self.passes(turn, control)?;
+        if !passes_at_once {
+            self.runner(test)?.restart()?;
             if !self.passes(turn, control)? {
                 return Ok(Run::Ignored);
             }
         }
-        let alone = self.replay(&[turn], trial)?;
-        // The mutant may have spoiled state in an earlier test, or be reached only after one.
-        let may_need_company = alone == Run::Passed && turns.len() > 1 && !trial.screening;
-        if may_need_company && self.replay(&turns, control)? == Run::Passed {
-            return self.replay(&turns, trial);
+        // In a matrix, the verdict is sure after the first, and the suite goes on as it would.
+        if self.suspicion == Suspicion::Confirmed && passes_at_once {
+            return Ok(run);
         }
-        Ok(alone)
+        let repetition = Trial { purpose: Purpose::Confirming, ..trial };
+        let mut confirmed = self.replay(&[turn], repetition)?;
+        // The mutant may have spoiled state in an earlier test, or be reached only after one.
+        if confirmed == Run::Passed
+            && trial.purpose == Purpose::Judging
+            && turns.len() > 1
+            && self.replay(&turns, control)? == Run::Passed
+        {
+            confirmed = self.replay(&turns, trial)?;
+        }
+        if !matches!(confirmed, Run::Passed | Run::Ignored) {
+            self.suspicion = Suspicion::Confirmed;
+        }
+        Ok(confirmed)
     }
 
     fn passes(&mut self, turn: Turn, control: Trial) -> Result<bool, Stop> {
@@ -71,39 +90,47 @@ impl Tester<'_> {
     /// Runs a test in the generation that is there, if any. If it does not pass, also gives all that
     /// have run there.
     fn go_on(&mut self, turn: Turn, trial: Trial) -> Result<(Run, Vec<Turn>), Stop> {
+        self.go_on_within(turn, turn.1, trial)
+    }
+
+    fn go_on_within(
+        &mut self,
+        turn: Turn,
+        budget: Budget,
+        trial: Trial,
+    ) -> Result<(Run, Vec<Turn>), Stop> {
         let held = self.take_generation(turn.0, trial)?;
         let usable = |it: &Generation| it.trial == trial && trial.manner != Manner::InOrder;
         let mut turns = held.filter(usable).map_or(Vec::new(), |it| it.turns);
-        let run = self.run_once(turn, trial, turns.is_empty())?;
+        let run = self.run_once((turn.0, budget), trial, turns.is_empty())?;
         turns.push(turn);
-        if run != Run::Passed {
-            return Ok((run, turns));
+        let so_far = if run == Run::Passed { Vec::new() } else { turns.clone() };
+        if run == Run::Passed || trial.mutant.is_some() && matches!(run, Run::Failed(_)) {
+            self.runner(turn.0)?.jvm.generations.insert(trial.name(), Generation { trial, turns });
         }
-        let name = trial.manner.generation(trial.mutant);
-        self.runner(turn.0)?.jvm.generations.insert(name, Generation { trial, turns });
-        Ok((run, Vec::new()))
+        Ok((run, so_far))
     }
 
     /// Runs tests in a new generation, and tells how the last ended if it gets that far.
     fn replay(&mut self, turns: &[Turn], trial: Trial) -> Result<Run, Stop> {
         self.take_generation(turns[0].0, trial)?;
         let mut run = Run::Passed;
-        for (position, &turn) in turns.iter().enumerate() {
+        for &turn in turns {
             if run != Run::Passed || !self.runner(turn.0)?.jvm.is_up {
                 return Ok(Run::Ignored);
             }
-            run = self.run_once(turn, trial, position == 0)?;
+            run = self.go_on(turn, trial)?.0;
         }
         Ok(run)
     }
 
     fn take_generation(&mut self, test: usize, trial: Trial) -> Result<Option<Generation>, Stop> {
-        let runner = self.sound_runner(test, trial.manner)?;
-        Ok(runner.jvm.generations.remove(&trial.manner.generation(trial.mutant)))
+        Ok(self.sound_runner(test, trial.manner)?.jvm.generations.remove(&trial.name()))
     }
 
     fn run_once(&mut self, (test, budget): Turn, trial: Trial, renew: bool) -> Result<Run, Stop> {
-        let request = self.request(test, trial.manner, trial.mutant).flag("renew", renew);
+        let is_plain = self.bench.tests[test].habits.lock().unwrap().is_plain == Some(true);
+        let request = self.request(test, trial, is_plain).flag("renew", renew);
         Ok(self.runner(test)?.run(request, Some(budget.steps), Some(budget.clock))?.run)
     }
 }

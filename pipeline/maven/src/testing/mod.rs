@@ -5,6 +5,7 @@ mod judging;
 mod runner;
 mod state;
 mod tracing;
+mod trial;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -17,7 +18,8 @@ use adequacy_engine::{Budget, Run, Stop, Switch, TestCase, Trace, Worker};
 pub use discovery::discover;
 pub use runner::Runners;
 
-use judging::Trial;
+use judging::Suspicion;
+use trial::{Purpose, Trial};
 
 use crate::form::Form;
 use crate::instrument::Instrument;
@@ -71,6 +73,8 @@ struct Habits {
     manner: Manner,
     /// Whether it is worth running hastily, and passes so. Not known before its first run.
     takes_haste: Option<bool>,
+    /// Whether its methods may be called without JUnit. Not known before its second run.
+    is_plain: Option<bool>,
     fails_in_every_manner: bool,
     /// A digest of the paths of its first run.
     first_paths: Option<u64>,
@@ -82,13 +86,20 @@ pub struct Tester<'a> {
     mutant_file: PathBuf,
     /// The mutant in that file.
     made: Option<Switch>,
+    suspicion: Suspicion,
 }
 
 impl<'a> Tester<'a> {
     pub fn new(bench: &'a Bench, runners: Runners<'a>) -> Self {
         static STARTED: AtomicUsize = AtomicUsize::new(0);
         let name = format!("mutant-{}.class", STARTED.fetch_add(1, Ordering::Relaxed));
-        Self { bench, runners, mutant_file: bench.workshop.tool(&name), made: None }
+        Self {
+            bench,
+            runners,
+            mutant_file: bench.workshop.tool(&name),
+            made: None,
+            suspicion: Suspicion::None,
+        }
     }
 
     fn runner(&mut self, test: usize) -> Result<&mut runner::Runner<'a>, Stop> {
@@ -108,31 +119,22 @@ impl<'a> Tester<'a> {
         Ok(runner)
     }
 
-    fn request(&self, position: usize, manner: Manner, mutant: Option<Switch>) -> Form {
+    fn request(&self, position: usize, trial: Trial, is_plain: bool) -> Form {
+        let Trial { manner, mutant, .. } = trial;
+        let direct = is_plain && !matches!(manner, Manner::InOrder | Manner::Cold);
         let test = &self.bench.tests[position];
         let lead_up = (manner == Manner::InOrder).then(|| test.lead_up.lock().unwrap().clone());
         let tests = || lead_up.iter().flatten().map(|&it| &self.bench.tests[it]).chain([test]);
         let site = mutant.map(|switch| &self.bench.sites.classes[switch.0 as usize]);
-        (manner.request(mutant))
+        (trial.request())
             .with("id", tests().map(|it| &it.id))
             .with("class", [&test.class])
+            .with("direct", direct.then_some(&test.method))
             .with("position", tests().map(|it| it.position))
             .with("siblings", [test.siblings])
             .with("mutant", site.map(|_| self.mutant_file.display()))
             .with("mutatedClass", site.map(|(class, _)| class))
             .with("mutatedFile", site.map(|(_, file)| file.display()))
-    }
-}
-
-impl Manner {
-    fn generation(self, mutant: Option<Switch>) -> String {
-        format!("{self:?} {}", if mutant.is_some() { "mutant" } else { "control" })
-    }
-
-    fn request(self, mutant: Option<Switch>) -> Form {
-        Form::default()
-            .with("generation", (self != Self::Cold).then(|| self.generation(mutant)))
-            .flag("shareLibraries", self == Self::Hasty)
     }
 }
 
@@ -147,7 +149,10 @@ impl Worker for Tester<'_> {
 
     fn try_mutant(&mut self, test: usize, switch: Switch, budget: Budget) -> Result<Run, Stop> {
         let manner = self.bench.tests[test].habits.lock().unwrap().manner;
-        self.judge_in_time((test, budget), Trial { manner, mutant: Some(switch), screening: false })
+        self.judge_in_time(
+            (test, budget),
+            Trial { manner, mutant: Some(switch), purpose: Purpose::Judging },
+        )
     }
 
     fn screen(&mut self, test: usize, switch: Switch, budget: Budget) -> Result<Run, Stop> {
@@ -156,6 +161,9 @@ impl Worker for Tester<'_> {
             Habits { manner: Manner::Warm, .. } => Manner::Warm,
             _ => return Ok(Run::Ignored),
         };
-        self.judge_in_time((test, budget), Trial { manner, mutant: Some(switch), screening: true })
+        self.judge_in_time(
+            (test, budget),
+            Trial { manner, mutant: Some(switch), purpose: Purpose::Screening },
+        )
     }
 }

@@ -55,7 +55,7 @@ pub struct Jvm {
     pub is_tainted: bool,
     /// It has a generation for tests that run in turn.
     pub is_taking_turns: bool,
-    /// By name, the generations in which the last test passed.
+    /// By name, the generations that a test can go on in.
     pub generations: HashMap<String, Generation>,
 }
 

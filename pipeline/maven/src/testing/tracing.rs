@@ -8,7 +8,7 @@ use adequacy_engine::{Run, Stop, Trace};
 use adequacy_model::{Cause, Reason, Stage};
 
 use super::runner::Ran;
-use super::{Habits, Manner, Tester};
+use super::{Habits, Manner, Tester, Trial};
 
 /// A test that loads this many classes of libraries spends most of its time on them.
 const MANY_CLASSES: usize = 30;
@@ -37,10 +37,11 @@ impl Tester<'_> {
         test: usize,
         clock: Duration,
     ) -> Result<Option<Trace>, Stop> {
-        if self.bench.tests[test].habits.lock().unwrap().manner == Manner::Cold {
+        let Habits { manner, is_plain, .. } = *self.bench.tests[test].habits.lock().unwrap();
+        if manner == Manner::Cold {
             return Ok(None);
         }
-        self.try_within(test, Manner::InTurn, Some(clock))?
+        self.try_within(test, Manner::InTurn, is_plain == Some(true), Some(clock))?
             .ok()
             .map(|ran| self.trace_of(test, ran))
             .transpose()
@@ -60,6 +61,20 @@ impl Tester<'_> {
     }
 
     fn learn(&mut self, test: usize, habits: &mut Habits) -> Result<Tried, Stop> {
+        // The second run goes without JUnit, and shows whether that makes any difference.
+        if let (Some(first), None, Manner::Warm) =
+            (habits.first_paths, habits.is_plain, habits.manner)
+        {
+            let manner =
+                if habits.takes_haste == Some(true) { Manner::Hasty } else { Manner::Warm };
+            let same =
+                self.try_within(test, manner, true, None)?.ok().filter(|it| paths(it) == first);
+            habits.is_plain =
+                Some(same.as_ref().is_some_and(|it| it.reply.get("direct") == Some("true")));
+            if let Some(ran) = same {
+                return Ok(Ok(ran));
+            }
+        }
         if habits.takes_haste == Some(true) {
             match self.try_in(test, Manner::Hasty)? {
                 Err(_) => habits.takes_haste = Some(false),
@@ -159,16 +174,17 @@ impl Tester<'_> {
     }
 
     fn try_in(&mut self, test: usize, manner: Manner) -> Result<Tried, Stop> {
-        self.try_within(test, manner, None)
+        self.try_within(test, manner, false, None)
     }
 
     fn try_within(
         &mut self,
         test: usize,
         manner: Manner,
+        is_plain: bool,
         clock: Option<Duration>,
     ) -> Result<Tried, Stop> {
-        let request = self.request(test, manner, None);
+        let request = self.request(test, Trial::control(manner), is_plain);
         let runner = self.sound_runner(test, manner)?;
         let goes_on = manner == Manner::InTurn && runner.jvm.is_taking_turns;
         let ran = runner.run(request.flag("renew", !goes_on), None, clock)?;

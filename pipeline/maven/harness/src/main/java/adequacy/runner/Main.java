@@ -29,6 +29,7 @@ public final class Main {
   private final Library library;
   private final Class<?> probes;
   private final Platform platform;
+  private final PlainTests plainTests;
   private final Surroundings surroundings;
   private final Map<String, Generation> generations = new HashMap<>();
 
@@ -44,6 +45,7 @@ public final class Main {
     probes = new URLClassLoader(harness, null).loadClass("adequacy.probes.Probes");
 
     platform = new Platform(settings);
+    plainTests = new PlainTests(settings);
     surroundings = new Surroundings();
   }
 
@@ -110,14 +112,15 @@ public final class Main {
 
   private Form test(Form request, ClassLoader loader)
       throws InterruptedException, ReflectiveOperationException {
-    Outcome outcome =
-        onNewThread(loader, () -> platform.run(request, this::abandon), Outcome::failed)
-            .orElse(Outcome.failed(null));
+    Recipe recipe = request.has("direct") ? plainTests.recipe(request, loader).orElse(null) : null;
+    Supplier<Outcome> run =
+        () -> recipe == null ? platform.run(request, this::abandon) : recipe.follow(loader);
+    Outcome outcome = onNewThread(loader, run, Outcome::failed).orElse(Outcome.failed(null));
     if (request.has("trace")) {
       surroundings.restore(false);
       outcome.explain();
     }
-    return outcome.reply();
+    return outcome.reply().add("direct", recipe != null);
   }
 
   private void abandon() {

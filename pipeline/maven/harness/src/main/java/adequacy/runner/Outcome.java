@@ -46,6 +46,25 @@ final class Outcome implements TestExecutionListener {
     return outcome;
   }
 
+  /** Of a test that ran without the Platform, and threw these. */
+  static Outcome of(List<Throwable> thrown) {
+    Outcome outcome =
+        failed(thrown.stream().filter(it -> !isAbortion(it)).findFirst().orElse(null));
+    outcome.end = thrown.isEmpty() ? End.PASSED : End.IGNORED;
+    return outcome;
+  }
+
+  /** By name, as the subject may have either framework alone. */
+  private static boolean isAbortion(Throwable error) {
+    for (Class<?> type = error.getClass(); type != null; type = type.getSuperclass()) {
+      if (type.getName().equals("org.opentest4j.TestAbortedException")
+          || type.getName().equals("org.junit.internal.AssumptionViolatedException")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   static Throwable rootOf(Throwable error) {
     for (int depth = 0; depth < 100 && error.getCause() != null; depth++) {
       error = error.getCause();

@@ -1,0 +1,35 @@
+//! How long a test may go on under a mutant.
+
+use std::time::Duration;
+
+use crate::baseline::Cost;
+
+const SPARE_STEPS: u64 = 10_000_000;
+const SPARE_TIME: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// Calls and turns of loops.
+    pub steps: u64,
+    pub clock: Duration,
+    baseline: Cost,
+}
+
+impl From<Cost> for Budget {
+    /// Generous, because a mutant that only disables a cache or a fast path is slow but passes.
+    fn from(baseline: Cost) -> Self {
+        Self::of(baseline, SPARE_STEPS, SPARE_TIME)
+    }
+}
+
+impl Budget {
+    /// For a run whose end decides no mutant's status.
+    pub fn brief(self) -> Self {
+        Self::of(self.baseline, SPARE_STEPS / 100, SPARE_TIME / 6)
+    }
+
+    fn of(baseline: Cost, steps: u64, time: Duration) -> Self {
+        let steps = baseline.steps.saturating_mul(25).saturating_add(steps);
+        Self { steps, clock: baseline.elapsed * 10 + time, baseline }
+    }
+}
