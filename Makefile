@@ -1,5 +1,5 @@
 ADEQUACY := target/release/adequacy
-CARGO_MUTANTS := 27.1.0
+PEERS := cargo-gamma@0.4.0 cargo-mutants@27.1.0
 ENGINE := podman
 CLI_TESTS := cargo test --locked --workspace --test cli --
 BIOME := 2.2.4
@@ -10,7 +10,7 @@ MAVEN_JARS = $(shell find "$$(dirname "$$(readlink -f "$$(command -v mvn)")")/..
 
 .PHONY: help study test lint verify conformance bench binary tools
 .PHONY: paper check-paper check-report bench-analysis bench-harvest release
-.PHONY: image check-podman check-slurm bench-status
+.PHONY: image check-podman check-slurm bench-status bench-cargo bench-growth
 .PHONY: evaluate-generated verify-maven conformance-maven coverage-maven bench-maven
 
 help: ## List the targets
@@ -63,12 +63,15 @@ conformance-maven: binary ## Check that the tests are those of plain `mvn test`,
 coverage-maven: binary ## Check lines and branches against JaCoCo
 	$(EVALUATE) maven-coverage configs/evaluation/maven-peers.toml
 
-bench-maven: binary ## Compare wall time with PIT
-	$(EVALUATE) maven-speed configs/evaluation/maven-peers.toml
+bench-cargo: binary ## Compare speed with cargo-gamma and cargo-mutants, which it installs under target/
+	cargo install --locked --root target/peers $(PEERS)
+	PATH="$(CURDIR)/target/peers/bin:$$PATH" $(EVALUATE) speed configs/evaluation/speed.toml
 
-evaluate-generated: binary ## Judge random suites on held-out subjects, and feedback against none
-	status=0; for check in generated feedback; do for study in configs/evaluation/generated-*.toml; do \
-		$(EVALUATE) $$check $$study || status=1; done; done; exit $$status
+bench-maven: binary ## Compare wall time with PIT and `mvn test`
+	$(EVALUATE) maven-speed configs/evaluation/maven-speed.toml
+
+bench-growth: binary ## Measure a subject of 100,000 lines, and a study with one job and with two
+	$(EVALUATE) growth configs/evaluation/verdicts.toml
 
 bench-harvest: release ## Harvest 1,700 repositories from loopback servers, and compare with `git clone`
 	@scripts/provide.sh git /usr/bin/time
@@ -91,10 +94,8 @@ check-slurm: tools ## As root, run studies on a two-node Slurm, kill a node, and
 	@scripts/provide.sh munged slurmctld slurmd sbatch
 	$(CLI_TESTS) unattended::slurm --ignored --test-threads 1
 
-bench: binary bench-analysis ## Compare speed with cargo-mutants, which it installs under target/, and with PIT
-	cargo install --locked --root target/peers cargo-mutants@$(CARGO_MUTANTS)
-	PATH="$(CURDIR)/target/peers/bin:$$PATH" $(EVALUATE) speed configs/evaluation/speed.toml
-	$(MAKE) bench-maven
+bench: ## Compare speed with the peers of both ecosystems
+	$(MAKE) --keep-going --jobs 1 bench-cargo bench-maven
 
 binary: tools release ## Build target/release/adequacy
 	@$(ADEQUACY) doctor

@@ -46,7 +46,9 @@ impl Site {
 
     /// A package of edition 2024 with this as its `src/lib.rs`.
     pub fn library(&self, name: &str, source: &str) -> PathBuf {
-        let manifest = format!("[package]\nname = '{name}'\nversion = '0.0.0'\nedition = '2024'\n");
+        let package = name.rsplit('/').next().unwrap();
+        let manifest =
+            format!("[package]\nname = '{package}'\nversion = '0.0.0'\nedition = '2024'\n");
         self.write(&format!("{name}/Cargo.toml"), manifest);
         self.write(&format!("{name}/src/lib.rs"), source);
         self.path(name)

@@ -10,6 +10,7 @@ mod hazards;
 mod maven;
 mod mirror;
 mod mutants;
+mod shortcuts;
 mod study;
 mod suites;
 mod tables;

@@ -3,6 +3,11 @@
 # into the subject's crates and, in the first build, records how each is compiled.
 
 if [ -z "${CARGO_PRIMARY_PACKAGE:-}" ]; then
+    # A build script's own calls have no crate's name.
+    case "${CARGO_CRATE_NAME:-build_script_} ${ADEQUACY_UNNEEDED:-} " in
+        build_script_*) ;;
+        *" $CARGO_PKG_NAME@$CARGO_PKG_VERSION "*) exit 0 ;;
+    esac
     exec "$@" -L "dependency=$ADEQUACY_RUNTIME"
 fi
 
@@ -25,6 +30,7 @@ if [ -z "${ADEQUACY_FIRST_BUILD:-}" ]; then
     exec "$@" --force-warn deprecated --force-warn unreachable_code
 fi
 
+rm -f "$unit.broken"
 printf '%s\0' "$@" > "$unit.args"
 env -0 > "$unit.env"
 if [ -z "$is_test" ]; then

@@ -27,7 +27,7 @@ use source::Sources;
 use workshop::Workshop;
 
 /// Raised whenever the same subject and settings would give another measurement.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// Enough to parse and walk any file within the limits on nesting. Only what is used is backed.
 const STACK_BYTES: usize = 1 << 30;
@@ -58,6 +58,7 @@ fn set_up_and_run(
     let sources = Sources { root: &fs_err::canonicalize(folders.snapshot)?, excluded: &excluded };
     let mut workshop = Workshop::new(job, toolchain, folders)?;
     build::adopt_user_settings(&mut workshop)?;
+    job.off_the_clock(|| build::install(&workshop, toolchain, folders.cache))?;
     copy(sources.root, &workshop.subject.host)?;
     run_stages(&workshop, sources, folders.pins, measurement)
         .map_err(|stop| workshop.explained(stop))
@@ -82,9 +83,11 @@ fn run_stages(
     if job.settings.generator.is_some() {
         generated::require_library(&packages)?;
     }
-    let compiler = Compiler { workshop, packages: &packages };
+    let unneeded = job.stage(Stage::Dependencies, || {
+        build::unneeded::find(workshop, &packages, sources, &mut sandbox)
+    })?;
+    let compiler = Compiler { workshop, packages: &packages, unneeded: unneeded.into() };
     let units = job.stage(Stage::Build, || {
-        compiler.install(&mut sandbox)?;
         let units;
         (units, measurement.dropped_targets) = compiler.first_build(&mut sandbox)?;
         workshop.keep_pristine(&mut sandbox).map(|()| units)

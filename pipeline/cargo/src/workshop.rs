@@ -111,6 +111,10 @@ impl<'a> Workshop<'a> {
             .env("CARGO_NET_OFFLINE", true)
     }
 
+    pub fn features(&self) -> impl Iterator<Item = String> {
+        self.job.settings.features.iter().map(|name| format!("--features={name}"))
+    }
+
     pub fn rust_tool(&self, name: &str) -> Command {
         self.command(self.toolchain.inside.join("bin").join(name))
     }

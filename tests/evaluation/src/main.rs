@@ -36,8 +36,10 @@ enum Check {
     Verdicts,
     /// Passing tests, against plain `cargo test`
     Conformance,
-    /// Mutants per second, against cargo-mutants
+    /// Mutants per second, against cargo-gamma and cargo-mutants
     Speed,
+    /// Time and memory, on a large subject and with more jobs
+    Growth,
     /// Passing tests, against plain `mvn test`
     MavenConformance,
     /// Lines and branches, against JaCoCo
@@ -62,7 +64,8 @@ fn main() -> anyhow::Result<()> {
     match check {
         Check::Verdicts => verdicts::check(&subjects),
         Check::Conformance => conformance::check(&subjects),
-        Check::Speed => speed::compare(&subjects),
+        Check::Speed => speed::cargo::compare(&subjects),
+        Check::Growth => speed::growth::check(&subjects),
         Check::MavenConformance => maven::conformance::check(&subjects),
         Check::MavenCoverage => maven::coverage::check(&subjects),
         Check::MavenVerdicts => maven::verdicts::check(&subjects),

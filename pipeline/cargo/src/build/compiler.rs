@@ -1,8 +1,7 @@
 //! Runs Cargo on the subject, with the runtime linked in.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use adequacy_engine::Stop;
@@ -14,20 +13,14 @@ use cargo_metadata::{CompilerMessage, Message};
 use super::{Packages, Unit};
 use crate::workshop::Workshop;
 
-macro_rules! embedded {
-    ($folder:literal: $($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../../", $folder, "/", $name)))),*]
-    };
-}
-pub(crate) use embedded;
-
-const RUNTIME: &[(&str, &str)] =
-    embedded!("runtime/src": "lib.rs", "probes.rs", "returns.rs", "state.rs", "switches.rs");
-const SCRIPTS: &[(&str, &str)] = embedded!("scripts": "rustc.sh", "rustdoc.sh", "keep-doctest.sh");
+/// The compiler's words for a library that was not built.
+const NOT_BUILT: &str = "extern location for";
 
 pub struct Compiler<'a> {
     pub workshop: &'a Workshop<'a>,
     pub packages: &'a Packages,
+    /// The dependencies that are not compiled, each as `NAME@VERSION`.
+    pub unneeded: RefCell<Vec<String>>,
 }
 
 pub struct Build {
@@ -38,44 +31,6 @@ pub struct Build {
 }
 
 impl Compiler<'_> {
-    /// Puts the runtime and the scripts in place, before any code of the subject's has run.
-    pub fn install(&self, sandbox: &mut Sandbox) -> Result<(), Stop> {
-        let workshop = self.workshop;
-        fs_err::create_dir(workshop.tools.host.join("units"))?;
-        for (name, text) in SCRIPTS {
-            // Written by the agent: a file open for writing here could not be run by another thread.
-            sandbox.write(&workshop.tool(name), text)?;
-            fs_err::set_permissions(workshop.tools.host.join(name), Permissions::from_mode(0o755))?;
-        }
-        self.compile_own(sandbox, "runtime", RUNTIME, &["-Copt-level=2".into()])
-    }
-
-    /// Compiles the library `adequacy_NAME` in the folder `name` of the tools.
-    pub fn compile_own(
-        &self,
-        sandbox: &mut Sandbox,
-        name: &str,
-        sources: &[(&str, &str)],
-        options: &[String],
-    ) -> Result<(), Stop> {
-        let (workshop, folder) = (self.workshop, self.workshop.tool(name));
-        fs_err::create_dir(workshop.tools.host.join(name))?;
-        for (file, text) in sources {
-            sandbox.write(&folder.join(file), text)?;
-        }
-        let rustc = Command { folder, ..workshop.rust_tool("rustc") }
-            .args(["lib.rs", &format!("--crate-name=adequacy_{name}"), "--crate-type=rlib"])
-            .args(["--edition=2024", "-Ccodegen-units=1", "-Cmetadata=linked-into-subjects"])
-            .args(options)
-            .env("ADEQUACY_STATE", workshop.state.inside.display());
-        let compiled = workshop.run(sandbox, Stage::Build, rustc)?;
-        if !compiled.succeeded() {
-            let cause = format!("the toolchain cannot compile the {name}: {}", compiled.output);
-            return Err(std::io::Error::other(cause).into());
-        }
-        Ok(())
-    }
-
     /// Builds the subject as it came, to learn what is compiled and which tests do not compile.
     pub fn first_build(
         &self,
@@ -145,17 +100,16 @@ impl Compiler<'_> {
         &self,
         stage: Stage,
         subcommand: &str,
-        finish: impl FnOnce(Command, usize) -> Command,
+        finish: impl Fn(Command, usize) -> Command,
     ) -> Result<(adequacy_sandbox::Finished, String), Stop> {
         let workshop = self.workshop;
         let loan = workshop.job.slots.borrow(usize::MAX);
         let processors = 1 + loan.count;
-        let features =
-            workshop.job.settings.features.iter().map(|name| format!("--features={name}"));
+
         let cargo = workshop
             .rust_tool("cargo")
             .args([subcommand, "--workspace", "--color=never"])
-            .args(features)
+            .args(workshop.features())
             .env("CARGO_BUILD_JOBS", processors)
             .env("CARGO_TARGET_DIR", workshop.target.inside.display())
             .env("CARGO_BUILD_BUILD_DIR", workshop.target.inside.display())
@@ -163,8 +117,18 @@ impl Compiler<'_> {
             .env("CARGO_PROFILE_TEST_DEBUG", 0)
             .env("RUSTC_WRAPPER", workshop.tool("rustc.sh").display())
             .env("ADEQUACY_RUNTIME", workshop.tool("runtime").display())
+            .env("ADEQUACY_UNNEEDED", self.unneeded.borrow().join(" "))
             .env("ADEQUACY_UNITS", workshop.tool("units").display());
-        workshop.capture(&mut workshop.builder(processors)?, stage, finish(cargo, processors))
+        let mut builder = workshop.builder(processors)?;
+        let (finished, stdout) =
+            workshop.capture(&mut builder, stage, finish(cargo, processors))?;
+        // A macro can name a crate that the subject's text does not.
+        let is_missed = [&stdout, &finished.output].iter().any(|text| text.contains(NOT_BUILT));
+        if is_missed && !self.unneeded.take().is_empty() {
+            drop((builder, loan));
+            return self.cargo(stage, subcommand, finish);
+        }
+        Ok((finished, stdout))
     }
 }
 

@@ -7,12 +7,14 @@ mod diagnostics;
 mod inquiry;
 mod packages;
 mod suspects;
+mod tools;
 mod units;
+pub mod unneeded;
 mod withdrawal;
 
 pub use compiler::Compiler;
-pub(crate) use compiler::embedded;
 pub use dependencies::{adopt_user_settings, fetch};
 pub use packages::Packages;
+pub(crate) use tools::{compile_own, embedded, install};
 pub use units::Unit;
 pub use withdrawal::{Fate, Instrumentation};

@@ -6,7 +6,7 @@ use adequacy_engine::Stop;
 use adequacy_model::{Reason, Size, Stage};
 use adequacy_sandbox::Sandbox;
 use cargo_metadata::TargetKind::{CDyLib, DyLib, Lib, ProcMacro, RLib, StaticLib};
-use cargo_metadata::{Metadata, Target};
+use cargo_metadata::{DependencyKind, Metadata, Target};
 
 use crate::instrument::{self, Crate};
 use crate::source::{Configuration, Presence, Sources};
@@ -16,6 +16,7 @@ pub struct Packages {
     /// Each target, with its package's folder inside the sandbox.
     targets: Vec<(PathBuf, Target)>,
     subject: PathBuf,
+    pub has_development_dependencies: bool,
 }
 
 impl Packages {
@@ -30,6 +31,9 @@ impl Packages {
             let log = "its workspace has its root in another folder: measure that one";
             return Err(Stop::subject(Stage::Dependencies, Reason::BadManifest, log));
         }
+        let mut dependencies = metadata.packages.iter().flat_map(|package| &package.dependencies);
+        let has_development_dependencies =
+            dependencies.any(|it| it.kind == DependencyKind::Development);
         let targets = metadata.packages.into_iter().flat_map(|package| {
             let folder = package.manifest_path.as_std_path().parent().map(Path::to_owned);
             package
@@ -37,7 +41,11 @@ impl Packages {
                 .into_iter()
                 .map(move |target| (folder.clone().unwrap_or_default(), target))
         });
-        Ok(Self { targets: targets.collect(), subject: workshop.subject.inside.clone() })
+        Ok(Self {
+            targets: targets.collect(),
+            subject: workshop.subject.inside.clone(),
+            has_development_dependencies,
+        })
     }
 
     /// The target whose root is this file, given from the subject's root.

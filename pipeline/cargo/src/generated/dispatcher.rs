@@ -13,7 +13,7 @@ use adequacy_sandbox::{Breach, End, Sandbox};
 use super::api::{Catalog, Delivery, Ty};
 use super::library::Library;
 use super::suite::Suite;
-use crate::build::{Compiler, embedded};
+use crate::build::{Compiler, compile_own, embedded};
 
 const SOURCES: &[(&str, &str)] = embedded!("dispatcher/src":
     "lib.rs", "confinement.rs", "surroundings.rs", "values.rs", "words.rs");
@@ -65,7 +65,7 @@ pub fn install(compiler: &Compiler, sandbox: &mut Sandbox) -> Result<(), Stop> {
     let runtime = compiler.workshop.tool("runtime/libadequacy_runtime.rlib");
     let options =
         [format!("--extern=adequacy_runtime={}", runtime.display()), "-Copt-level=1".into()];
-    compiler.compile_own(sandbox, "dispatcher", SOURCES, &options)
+    compile_own(compiler.workshop, sandbox, "dispatcher", SOURCES, &options)
 }
 
 /// Builds it, withdrawing from the catalog what does not compile.

@@ -114,11 +114,11 @@ impl Checkout {
         self.start(maven.args(["--offline"]), false)
     }
 
-    /// As [`Self::run`], for what must succeed. Gives the time that it took.
-    pub fn complete(&self, maven: Command) -> Result<Duration> {
+    /// As [`Self::run`], for what must succeed.
+    pub fn complete(&self, maven: Command) -> Result<Finished> {
         let finished = self.run(maven)?;
         ensure!(finished.succeeded(), "Maven failed ({:?}):\n{}", finished.end, finished.output);
-        Ok(finished.elapsed)
+        Ok(finished)
     }
 
     /// The XML files of all modules whose paths hold `part`.

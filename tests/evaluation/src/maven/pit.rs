@@ -1,9 +1,10 @@
 //! Runs PIT on a subject of one module, with our operators, and reads what it wrote.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use adequacy_model::OperatorSet;
+use adequacy_sandbox::Finished;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
@@ -54,12 +55,12 @@ pub fn fetch(checkout: &Checkout) -> Result<()> {
     checkout.fetch(&["test-compile", GOAL, "-DtargetClasses=none", "-DfailWhenNoMutations=false"])
 }
 
-/// Builds and analyses, in one run of Maven, whose time it also gives.
+/// Builds and analyses, in one run of Maven.
 pub fn run(
     checkout: &Checkout,
     operators: OperatorSet,
     options: &[&str],
-) -> Result<(Vec<Mutant>, Duration)> {
+) -> Result<(Vec<Mutant>, Finished)> {
     #[derive(Deserialize)]
     struct Report {
         mutation: Vec<Mutant>,
@@ -67,8 +68,34 @@ pub fn run(
 
     let mutators = adequacy_maven::mutators(operators).collect::<Vec<_>>().join(",");
     let maven = checkout.maven(&["test-compile", GOAL, "-Dthreads=2", "-DoutputFormats=XML"]);
-    let time = checkout.complete(maven.args([format!("-Dmutators={mutators}")]).args(options))?;
+    let finished =
+        checkout.complete(maven.args([format!("-Dmutators={mutators}")]).args(options))?;
     let report: Report = checkout.reports("/mutations.xml")?.pop().context("no report of PIT")?;
     ensure!(!report.mutation.is_empty(), "PIT made no mutant");
-    Ok((report.mutation, time))
+    Ok((report.mutation, finished))
+}
+
+/// The number of mutants in each outermost class. No test is run.
+pub fn count(checkout: &Checkout, operators: OperatorSet) -> Result<BTreeMap<String, usize>> {
+    let mut counts = BTreeMap::new();
+    for mutant in run(checkout, operators, &["-Dpit.dryRun=true"])?.0 {
+        *counts
+            .entry(mutant.mutated_class.split('$').next().unwrap_or_default().to_owned())
+            .or_default() += 1;
+    }
+    Ok(counts)
+}
+
+/// From a line such as `> run mutation analysis : 1 minutes and 5 seconds`.
+pub fn seconds_on_mutants(output: &str) -> Result<f64> {
+    let line = output.lines().find_map(|line| line.split_once("run mutation analysis :"));
+    let words = Vec::from_iter(line.context("PIT printed no times")?.1.split_whitespace());
+    let amount = |pair: &[&str]| {
+        let unit = [("hour", 3600.0), ("minute", 60.0), ("second", 1.0)]
+            .into_iter()
+            .find(|(name, _)| pair[1].starts_with(name));
+        Some(pair[0].parse::<f64>().ok()? * unit?.1)
+    };
+    // It rounds down, and says "< 1 second" for less.
+    Ok(if words[0] == "<" { 0.5 } else { words.windows(2).filter_map(amount).sum::<f64>() + 0.5 })
 }

@@ -117,7 +117,7 @@ impl Referee<'_> {
         checkout.fetch(Self::TEST)?;
         checkout.reset(&self.built)?;
         let usual = checkout.complete(checkout.maven(Self::TEST))?;
-        Ok((checkout, usual))
+        Ok((checkout, usual.elapsed))
     }
 
     fn judge(&mut self, mutant: &pit::Mutant) -> Result<Reference> {

@@ -114,7 +114,10 @@ public final class Main {
       throws InterruptedException, ReflectiveOperationException {
     Recipe recipe = request.has("direct") ? plainTests.recipe(request, loader).orElse(null) : null;
     Supplier<Outcome> run =
-        () -> recipe == null ? platform.run(request, this::abandon) : recipe.follow(loader);
+        () ->
+            recipe == null
+                ? platform.run(request, this::abandon)
+                : recipe.follow(request.get("direct"), loader);
     Outcome outcome = onNewThread(loader, run, Outcome::failed).orElse(Outcome.failed(null));
     if (request.has("trace")) {
       surroundings.restore(false);

@@ -55,7 +55,7 @@ final class Outcome implements TestExecutionListener {
   }
 
   /** By name, as the subject may have either framework alone. */
-  private static boolean isAbortion(Throwable error) {
+  static boolean isAbortion(Throwable error) {
     for (Class<?> type = error.getClass(); type != null; type = type.getSuperclass()) {
       if (type.getName().equals("org.opentest4j.TestAbortedException")
           || type.getName().equals("org.junit.internal.AssumptionViolatedException")) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -73,11 +74,12 @@ final class PlainTests {
       return Optional.empty();
     }
     Framework framework = id.equals(jupiter) ? Framework.JUPITER : Framework.VINTAGE;
-    return recipes.computeIfAbsent(id, absent -> read(framework, className, method, loader));
+    return recipes
+        .computeIfAbsent(framework + className, absent -> read(framework, className, loader))
+        .filter(recipe -> recipe.tests.containsKey(method));
   }
 
-  private static Optional<Recipe> read(
-      Framework framework, String className, String name, ClassLoader loader) {
+  private static Optional<Recipe> read(Framework framework, String className, ClassLoader loader) {
     try {
       List<Class<?>> lineage = new ArrayList<>();
       for (Class<?> type = Class.forName(className, false, loader);
@@ -86,19 +88,29 @@ final class PlainTests {
         lineage.add(type);
       }
       Constructor<?>[] constructors = lineage.get(0).getDeclaredConstructors();
-      Method test = declarations(lineage, name).findFirst().orElseThrow(NoSuchMethodException::new);
       if (constructors.length > 1
           || constructors[0].getParameterCount() > 0
           || !hasOnly(constructors[0], "")
-          || !lineage.stream().allMatch(PlainTests::isPlain)
-          || !isSimple(lineage, test, framework.annotations[0])) {
+          || !lineage.stream().allMatch(PlainTests::isPlain)) {
         return Optional.empty();
       }
-      Recipe recipe = new Recipe(className, new Recipe.Call(test));
+      Recipe recipe = new Recipe(className);
+      Map<String, List<Method>> methods =
+          lineage.stream()
+              .flatMap(type -> Stream.of(type.getDeclaredMethods()))
+              .filter(method -> method.getParameterCount() == 0)
+              .collect(Collectors.groupingBy(Method::getName));
+      methods.forEach(
+          (name, namesakes) -> {
+            if (isSimple(namesakes, framework.annotations[0])) {
+              recipe.tests.put(name, new Recipe.Call(namesakes.get(0)));
+            }
+          });
       List<List<Recipe.Call>> phases =
           Arrays.asList(recipe.beforeAll, recipe.beforeEach, recipe.afterEach, recipe.afterAll);
       for (int phase = 0; phase < phases.size(); phase++) {
-        if (!gather(lineage, framework.annotations[phase + 1], phase < 2, phases.get(phase))) {
+        if (!gather(
+            lineage, methods, framework.annotations[phase + 1], phase < 2, phases.get(phase))) {
           return Optional.empty();
         }
       }
@@ -110,15 +122,20 @@ final class PlainTests {
 
   /** Fails if a class has two such methods, whose order is JUnit's secret. */
   private static boolean gather(
-      List<Class<?>> lineage, String annotation, boolean parentsFirst, List<Recipe.Call> calls) {
+      List<Class<?>> lineage,
+      Map<String, List<Method>> methods,
+      String annotation,
+      boolean parentsFirst,
+      List<Recipe.Call> calls) {
     for (Class<?> type : lineage) {
       int before = calls.size();
       for (Method method : type.getDeclaredMethods()) {
         if (annotations(method).noneMatch(annotation::equals)) {
           continue;
-        } else if (!isSimple(lineage, method, annotation)) {
+        } else if (method.getParameterCount() > 0
+            || !isSimple(methods.get(method.getName()), annotation)) {
           return false;
-        } else if (declarations(lineage, method.getName()).findFirst().get().equals(method)) {
+        } else if (methods.get(method.getName()).get(0).equals(method)) {
           calls.add(parentsFirst ? 0 : calls.size(), new Recipe.Call(method));
         }
       }
@@ -129,17 +146,16 @@ final class PlainTests {
     return true;
   }
 
-  /** Whether every method of its name has that annotation alone, and overrides those above it. */
-  private static boolean isSimple(List<Class<?>> lineage, Method method, String annotation) {
-    boolean isOnly = declarations(lineage, method.getName()).count() == 1;
-    return method.getParameterCount() == 0
-        && declarations(lineage, method.getName())
-            .allMatch(
-                each ->
-                    annotations(each).anyMatch(annotation::equals)
-                        && hasOnly(each, annotation)
-                        && each.getReturnType() == void.class
-                        && (isOnly || isOverridable(each, lineage.get(0))));
+  /** Whether each has that annotation alone, and the first overrides the others. */
+  private static boolean isSimple(List<Method> namesakes, String annotation) {
+    Class<?> last = namesakes.get(0).getDeclaringClass();
+    return namesakes.stream()
+        .allMatch(
+            each ->
+                annotations(each).anyMatch(annotation::equals)
+                    && hasOnly(each, annotation)
+                    && each.getReturnType() == void.class
+                    && (namesakes.size() == 1 || isOverridable(each, last)));
   }
 
   private static boolean isOverridable(Method method, Class<?> from) {
@@ -184,12 +200,6 @@ final class PlainTests {
     } catch (ReflectiveOperationException e) {
       return true;
     }
-  }
-
-  private static Stream<Method> declarations(List<Class<?>> lineage, String name) {
-    return lineage.stream()
-        .flatMap(type -> Stream.of(type.getDeclaredMethods()))
-        .filter(method -> method.getName().equals(name) && method.getParameterCount() == 0);
   }
 
   private static Stream<String> annotations(Method method) {

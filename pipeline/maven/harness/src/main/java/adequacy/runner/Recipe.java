@@ -4,11 +4,13 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
- * The calls that JUnit makes for a plain test, by name, so that they serve for every generation.
- * JUnit spends ten times as long on finding them as most tests take.
+ * The calls that JUnit makes for the plain tests of a class, by name, so that they serve for every
+ * generation. JUnit spends ten times as long on finding them as most tests take.
  */
 final class Recipe {
   /** A method without parameters. */
@@ -32,16 +34,15 @@ final class Recipe {
   final List<Call> beforeEach = new ArrayList<>();
   final List<Call> afterEach = new ArrayList<>();
   final List<Call> afterAll = new ArrayList<>();
+  final Map<String, Call> tests = new HashMap<>();
   private final String className;
-  private final Call test;
 
-  Recipe(String className, Call test) {
+  Recipe(String className) {
     this.className = className;
-    this.test = test;
   }
 
   /** The first failure counts, and what cleans up runs whatever has failed. */
-  Outcome follow(ClassLoader loader) {
+  Outcome follow(String test, ClassLoader loader) {
     List<Throwable> thrown = new ArrayList<>();
     beforeAll.forEach(call -> unlessFailed(thrown, () -> call.make(loader, null)));
     Object[] instance = {null};
@@ -54,10 +55,13 @@ final class Recipe {
         });
     if (instance[0] != null) {
       beforeEach.forEach(call -> unlessFailed(thrown, () -> call.make(loader, instance[0])));
-      unlessFailed(thrown, () -> test.make(loader, instance[0]));
+      unlessFailed(thrown, () -> tests.get(test).make(loader, instance[0]));
       afterEach.forEach(call -> attempt(thrown, () -> call.make(loader, instance[0])));
     }
+    int ofTheTest = thrown.size();
     afterAll.forEach(call -> attempt(thrown, () -> call.make(loader, null)));
+    // It is too late now to skip the test.
+    thrown.subList(ofTheTest, thrown.size()).removeIf(Outcome::isAbortion);
     return Outcome.of(thrown);
   }
 

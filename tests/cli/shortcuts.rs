@@ -1,0 +1,61 @@
+//! What saves time changes no result.
+
+use adequacy_model::{MutantStatus, Operator, TestStatus};
+
+use crate::harness::Site;
+
+#[test]
+fn a_killer_among_hundreds_of_quick_tests_is_found_and_none_is_blamed_for_a_neighbour() {
+    let site = Site::new();
+    // Run in one process, the second `alone` fails, which says nothing about a mutant.
+    let test = |n| match n {
+        40 | 41 => format!("#[test] fn t{n:03}() {{ half(1); alone(); }}\n"),
+        150 | 170 => format!("#[test] fn t{n:03}() {{ assert_eq!(half(8), 4); }}\n"),
+        _ => format!("#[test] fn t{n:03}() {{ half(1); }}\n"),
+    };
+    let code = "pub fn half(n: u32) -> u32 { std::hint::black_box(0); n / 2 }
+        #[cfg(test)] fn alone() {
+            static RAN: std::sync::Mutex<bool> = std::sync::Mutex::new(false);
+            assert!(!std::mem::replace(&mut *RAN.lock().unwrap(), true));
+        }";
+    let project = site.library("many", &(String::from_iter((0..200).map(test)) + code));
+    for (options, killers) in [(&[][..], &[150][..]), (&["--matrix"], &[150, 170])] {
+        let mutants = site.measure(&project, options).mutants;
+        let found = mutants.iter().map(|it| (it.mutation.operator, &it.verdict.killed_by[..]));
+        let expected = [
+            (Operator::VoidMethodCalls, &[][..]),
+            (Operator::Math, killers),
+            (Operator::Returns, killers),
+        ];
+        assert_eq!(Vec::from_iter(found), expected);
+        assert_eq!(mutants[0].verdict.status, MutantStatus::Survived);
+    }
+}
+
+#[test]
+fn a_dependency_of_benchmarks_is_not_compiled_unless_a_macro_names_it() {
+    let site = Site::new();
+    let project = site.library("own", "pub fn one() -> u32 { 1 }");
+    site.library("own/benches/heavy", "compile_error!(\"only a benchmark needs this\");");
+    site.library("own/benches/named", "pub const ONE: u32 = 1;");
+    site.library(
+        "own/benches/speaker",
+        "#[macro_export] macro_rules! one { () => { named::ONE } }",
+    );
+    site.write("own/benches/time.rs", "use heavy as _;");
+    let measure = |dependencies: [&str; 2], expected: &str| {
+        let lines = dependencies.map(|name| format!("{name}.path = 'benches/{name}'\n")).concat();
+        let package =
+            "[package]\nname = 'own'\nedition = '2024'\n[workspace]\nexclude = ['benches']";
+        site.write("own/Cargo.toml", format!("{package}\n[dev-dependencies]\n{lines}"));
+        site.write(
+            "own/tests/it.rs",
+            format!("#[test] fn t() {{ assert_eq!(own::one(), {expected}); }}"),
+        );
+        let measurement = site.measure(&project, &["--mutants=0"]);
+        let statuses = Vec::from_iter(measurement.tests.iter().map(|test| test.status));
+        assert_eq!((statuses, measurement.dropped_targets), (vec![TestStatus::Passed], vec![]));
+    };
+    measure(["heavy", "named"], "named::ONE");
+    measure(["named", "speaker"], "speaker::one!()");
+}

@@ -1,0 +1,50 @@
+//! Compares viable mutants per second with the peers for Cargo, and coverage with `cargo test`.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use toml::{Table, Value};
+
+use super::{
+    COVERAGE_HEADINGS, Scoreboard, Target, Timing, coverage, coverage_row, ours, peers, stages,
+};
+use crate::subjects::Subjects;
+
+const ALL: &[&str] = &["--operators=extended"];
+
+pub fn compare(subjects: &Subjects) -> Result<()> {
+    let headings = format!("{0} | Stages | Peer: {0}", Timing::HEADINGS);
+    let mut gamma = Scoreboard::new("cargo-gamma", Target::FasterOnEach(5.0), &headings);
+    let mut mutants = Scoreboard::new("cargo-mutants", Target::Faster(25.0), &headings);
+    let mut plain = Scoreboard::new("`cargo test`", Target::Within(2.0), COVERAGE_HEADINGS);
+    for subject in subjects.after("harvest")? {
+        let row = |folder: &Path, peer: fn(&Path) -> Result<Timing>| {
+            let ((ours, measurement), peer) = (ours(subjects, folder, ALL)?, peer(folder)?);
+            let cells = [ours.cells(), stages(&ours, &measurement), peer.cells()].join(" | ");
+            anyhow::Ok((cells, ours.rate() / peer.rate()))
+        };
+        let copy = subjects.copy(&subject)?;
+        let folder = copy.path();
+        ensure!(peers::cargo(folder, &["fetch"])?.1, "{} cannot be fetched", subject.project);
+        let (ours, measurement) = coverage(subjects, folder, &["--mutants=0"])?;
+        let (seconds, passes) = peers::cargo(folder, &["test", "--workspace"])?;
+        ensure!(passes, "{} fails its own tests", subject.project);
+        plain.add(&subject, coverage_row(measurement.size.unwrap_or_default().loc, ours, seconds));
+
+        fs_err::remove_dir_all(folder.join("target"))?;
+        mutants.add(&subject, row(folder, peers::mutants)?);
+        fs_err::remove_dir_all(folder.join("mutants.out"))?;
+        turn_off_doctests(&folder.join("Cargo.toml"))?;
+        gamma.add(&subject, row(folder, peers::gamma)?);
+    }
+    Scoreboard::publish(&[gamma, mutants, plain])
+}
+
+/// cargo-gamma runs none.
+fn turn_off_doctests(file: &Path) -> Result<()> {
+    let mut manifest: Table = fs_err::read_to_string(file)?.parse()?;
+    if let Value::Table(library) = manifest.entry("lib").or_insert(Table::new().into()) {
+        library.insert("doctest".into(), false.into());
+    }
+    Ok(fs_err::write(file, manifest.to_string())?)
+}
