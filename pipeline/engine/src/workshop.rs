@@ -158,12 +158,27 @@ impl<'a> Workshop<'a> {
         stage: Stage,
         command: Command,
     ) -> Result<(Finished, String), Stop> {
+        let mut stdout = String::new();
+        let finished = self.capture_lines(sandbox, stage, command, |line| stdout += line)?;
+        Ok((finished, stdout))
+    }
+
+    /// As [`Self::capture`], for output that is too long to hold.
+    pub fn capture_lines(
+        &self,
+        sandbox: &mut Sandbox,
+        stage: Stage,
+        command: Command,
+        each: impl FnMut(&str),
+    ) -> Result<Finished, Stop> {
         let file = self.tool("stdout");
         let finished =
             self.run(sandbox, stage, Command { stdout: Some(file.clone()), ..command })?;
-        let too_long = || Stop::subject(stage, Reason::OutputLimit, &finished.output);
-        let stdout = sandbox.read(&file)?.ok_or_else(too_long)?;
-        Ok((finished, stdout))
+        if sandbox.read_lines(&file, each)? {
+            Ok(finished)
+        } else {
+            Err(Stop::subject(stage, Reason::OutputLimit, &finished.output))
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The first process inside a sandbox: it answers the controller, a line of JSON at a time.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -25,6 +25,7 @@ pub(crate) enum Request {
     Settle(Command),
     Ask { line: String, clock: Option<Duration>, time: Duration },
     Read(PathBuf),
+    ReadLines { file: PathBuf, start: u64 },
     Write(PathBuf, String),
     List(PathBuf),
     Copy(PathBuf, PathBuf),
@@ -45,6 +46,7 @@ pub fn serve() -> io::Result<()> {
         Request::Settle(command) => reply(occupant.settle(&command)),
         Request::Ask { line, clock, time } => reply(occupant.ask(&line, clock, time)),
         Request::Read(file) => reply(read(&file)),
+        Request::ReadLines { file, start } => reply(read_lines(&file, start)),
         Request::Write(file, text) => {
             reply(replace_file(&file).and_then(|mut file| file.write_all(text.as_bytes())))
         }
@@ -58,14 +60,27 @@ fn reply(result: io::Result<impl Serialize>) -> io::Result<()> {
     io::stdout().write_all(line.as_bytes())
 }
 
-fn read(file: &Path) -> io::Result<Option<String>> {
+/// A link may lead to a file of /proc, which is longer than it says.
+fn open_at(file: &Path, start: u64) -> io::Result<Option<impl BufRead>> {
     if !file.metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_FILE_BYTES) {
         return Ok(None);
     }
-    // A link may lead to a file of /proc, which is longer than it says.
-    let mut bytes = Vec::new();
-    fs_err::File::open(file)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    let mut file = fs_err::File::open(file)?;
+    file.seek(SeekFrom::Start(start))?;
+    Ok(Some(BufReader::new(file.take(MAX_FILE_BYTES.saturating_sub(start)))))
+}
+
+fn read(file: &Path) -> io::Result<Option<String>> {
+    let (Some(mut file), mut bytes) = (open_at(file, 0)?, Vec::new()) else { return Ok(None) };
+    file.read_to_end(&mut bytes)?;
     Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+}
+
+/// About a megabyte of whole lines, and where the next start.
+fn read_lines(file: &Path, start: u64) -> io::Result<Option<(String, u64)>> {
+    let (Some(mut file), mut bytes) = (open_at(file, start)?, Vec::new()) else { return Ok(None) };
+    while bytes.len() < 1 << 20 && file.read_until(b'\n', &mut bytes)? > 0 {}
+    Ok(Some((String::from_utf8_lossy(&bytes).into_owned(), start + bytes.len() as u64)))
 }
 
 fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {

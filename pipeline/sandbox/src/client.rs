@@ -64,6 +64,23 @@ impl Sandbox {
         self.request(&Request::Read(file.to_owned()))
     }
 
+    /// Hands over each line with its end, and never holds all. Tells whether there is such a file.
+    pub fn read_lines(&mut self, file: &Path, mut each: impl FnMut(&str)) -> io::Result<bool> {
+        let mut start = 0;
+        loop {
+            match self.request::<Option<(String, u64)>>(&Request::ReadLines {
+                file: file.into(),
+                start,
+            })? {
+                Some((text, next)) if next > start => {
+                    text.split_inclusive('\n').for_each(&mut each);
+                    start = next;
+                }
+                found => return Ok(found.is_some()),
+            }
+        }
+    }
+
     /// Makes a new file. A link in its place is replaced, not followed.
     pub fn write(&mut self, file: &Path, text: &str) -> io::Result<()> {
         self.request(&Request::Write(file.to_owned(), text.to_owned()))

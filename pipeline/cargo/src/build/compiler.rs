@@ -7,7 +7,7 @@ use std::path::Path;
 use adequacy_engine::Stop;
 use adequacy_model::{DroppedTarget, Reason, Stage};
 use adequacy_sandbox::{Command, Sandbox};
-use cargo_metadata::diagnostic::DiagnosticLevel;
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{CompilerMessage, Message};
 
 use super::{Packages, Unit};
@@ -23,11 +23,27 @@ pub struct Compiler<'a> {
     pub unneeded: RefCell<Vec<String>>,
 }
 
+#[derive(Default)]
 pub struct Build {
     pub succeeded: bool,
-    pub messages: Vec<CompilerMessage>,
+    pub errors: Vec<CompilerMessage>,
+    /// Without their quotations: there are several for each function.
+    pub warnings: Vec<Diagnostic>,
     /// The compiler's errors, then what Cargo printed.
     pub log: String,
+}
+
+impl Build {
+    fn note(&mut self, line: &str) {
+        let Ok(Message::CompilerMessage(mut said)) = serde_json::from_str(line) else { return };
+        if matches!(said.message.level, DiagnosticLevel::Error | DiagnosticLevel::Ice) {
+            return self.errors.push(said);
+        }
+        (said.message.rendered, said.message.children) = Default::default();
+        said.message.spans.iter_mut().for_each(|span| span.text = Vec::new());
+        said.message.spans.shrink_to_fit();
+        self.warnings.push(said.message);
+    }
 }
 
 impl Compiler<'_> {
@@ -43,7 +59,7 @@ impl Compiler<'_> {
         let units = Unit::read_all(self.workshop, sandbox)?;
         let dropped = units.iter().filter(|unit| unit.broken).map(|unit| {
             let root = self.workshop.subject.inside.join(&unit.root);
-            let error = errors(&build.messages).find(|error| error.target.src_path == root);
+            let error = build.errors.iter().find(|error| error.target.src_path == root);
             let error = error.map(|error| error.message.message.clone()).unwrap_or_default();
             DroppedTarget { target: unit.root.display().to_string(), error }
         });
@@ -56,52 +72,48 @@ impl Compiler<'_> {
     }
 
     fn run_build(&self, stage: Stage, env: &[(&str, &str)]) -> Result<Build, Stop> {
-        let (finished, stdout) = self.cargo(stage, "build", |cargo, _| {
+        let (finished, build) = self.cargo(stage, "build", Build::note, |cargo, _| {
             let cargo = env.iter().fold(cargo, |cargo, (name, value)| cargo.env(name, value));
             cargo
                 .args(["--profile=test", "--keep-going", "--message-format=json-diagnostic-short"])
                 .args(["--quiet", "--tests", "--bins"])
                 .args(self.packages.has_library().then_some("--lib"))
         })?;
-        let messages =
-            Message::parse_stream(stdout.as_bytes()).filter_map(|message| match message {
-                Ok(Message::CompilerMessage(message)) => Some(message),
-                _ => None,
-            });
-        let messages: Vec<_> = messages.collect();
-        let rendered = errors(&messages).filter_map(|error| error.message.rendered.as_deref());
+        let rendered = build.errors.iter().filter_map(|error| error.message.rendered.as_deref());
         // A library is also compiled as a test, with the same errors.
         let mut seen = HashSet::new();
         let rendered = rendered.filter(|&error| seen.insert(error));
         let log = rendered.take(10).chain([finished.output.as_str()]).collect();
-        Ok(Build { succeeded: finished.succeeded(), messages, log })
+        Ok(Build { succeeded: finished.succeeded(), log, ..build })
     }
 
     /// Compiles the doctests into `folder`, and gives rustdoc's account of them and Cargo's log.
     pub fn doctests(&self, folder: &Path) -> Result<(String, String), Stop> {
         let workshop = self.workshop;
         let host = workshop.host.to_uppercase().replace(['-', '.'], "_");
-        let (finished, account) = self.cargo(Stage::Instrument, "test", |cargo, processors| {
-            let path = format!("{}:{}", cargo.env["PATH"], workshop.tools.inside.display());
-            cargo
-                .args(["--doc", "--no-fail-fast", "--", "--format=pretty"])
-                .env("RUST_TEST_THREADS", processors)
-                .env("RUSTDOC", workshop.tool("rustdoc.sh").display())
-                // Cargo splits a runner at its spaces, so it is found on the path.
-                .env("PATH", path)
-                .env(&format!("CARGO_TARGET_{host}_RUNNER"), "keep-doctest.sh")
-                .env("ADEQUACY_DOCTESTS", folder.display())
-        })?;
+        let (finished, account) =
+            self.cargo(Stage::Instrument, "test", String::push_str, |cargo, processors| {
+                let path = format!("{}:{}", cargo.env["PATH"], workshop.tools.inside.display());
+                cargo
+                    .args(["--doc", "--no-fail-fast", "--", "--format=pretty"])
+                    .env("RUST_TEST_THREADS", processors)
+                    .env("RUSTDOC", workshop.tool("rustdoc.sh").display())
+                    // Cargo splits a runner at its spaces, so it is found on the path.
+                    .env("PATH", path)
+                    .env(&format!("CARGO_TARGET_{host}_RUNNER"), "keep-doctest.sh")
+                    .env("ADEQUACY_DOCTESTS", folder.display())
+            })?;
         Ok((account, finished.output))
     }
 
     /// Runs Cargo on the whole workspace, with every processor that is idle.
-    fn cargo(
+    fn cargo<T: Default>(
         &self,
         stage: Stage,
         subcommand: &str,
+        note: fn(&mut T, &str),
         finish: impl Fn(Command, usize) -> Command,
-    ) -> Result<(adequacy_sandbox::Finished, String), Stop> {
+    ) -> Result<(adequacy_sandbox::Finished, T), Stop> {
         let workshop = self.workshop;
         let loan = workshop.job.slots.borrow(usize::MAX);
         let processors = 1 + loan.count;
@@ -120,20 +132,17 @@ impl Compiler<'_> {
             .env("ADEQUACY_UNNEEDED", self.unneeded.borrow().join(" "))
             .env("ADEQUACY_UNITS", workshop.tool("units").display());
         let mut builder = workshop.builder(processors)?;
-        let (finished, stdout) =
-            workshop.capture(&mut builder, stage, finish(cargo, processors))?;
         // A macro can name a crate that the subject's text does not.
-        let is_missed = [&stdout, &finished.output].iter().any(|text| text.contains(NOT_BUILT));
-        if is_missed && !self.unneeded.take().is_empty() {
+        let (mut stdout, mut is_missed) = (T::default(), false);
+        let finished =
+            workshop.capture_lines(&mut builder, stage, finish(cargo, processors), |line| {
+                is_missed |= line.contains(NOT_BUILT);
+                note(&mut stdout, line);
+            })?;
+        if (is_missed || finished.output.contains(NOT_BUILT)) && !self.unneeded.take().is_empty() {
             drop((builder, loan));
-            return self.cargo(stage, subcommand, finish);
+            return self.cargo(stage, subcommand, note, finish);
         }
         Ok((finished, stdout))
     }
-}
-
-pub fn errors(messages: &[CompilerMessage]) -> impl Iterator<Item = &CompilerMessage> {
-    messages.iter().filter(|message| {
-        matches!(message.message.level, DiagnosticLevel::Error | DiagnosticLevel::Ice)
-    })
 }

@@ -7,7 +7,7 @@ use adequacy_model::{Reason, Stage, UnmeasuredReason};
 use adequacy_sandbox::Sandbox;
 
 use super::blame::{fate_when_convicted, plainly_at_fault};
-use super::compiler::{Build, Compiler, errors};
+use super::compiler::{Build, Compiler};
 use super::diagnostics::{Locator, Remark};
 use super::inquiry::{Conviction, Inquiry};
 use super::suspects::{NOT_CONST, Suspect, named_constants};
@@ -119,12 +119,9 @@ impl<'a> Instrumentation<'a> {
         let inside = &compiler.workshop.subject.inside;
         let mut locator = Locator { survey, rendered, sources, inside, files: HashMap::new() };
         if build.succeeded {
-            return (
-                vec![],
-                build.messages.iter().map(|said| locator.remark(&said.message)).collect(),
-            );
+            return (vec![], build.warnings.iter().map(|said| locator.remark(said)).collect());
         }
-        let placed = errors(&build.messages).filter(|error| !error.message.spans.is_empty());
+        let placed = build.errors.iter().filter(|error| !error.message.spans.is_empty());
         let mut errors: Vec<_> = placed.map(|error| locator.remark(&error.message)).collect();
         if errors.is_empty() {
             // The linker, a build script or the compiler itself has failed.
