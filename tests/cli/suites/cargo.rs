@@ -134,7 +134,11 @@ fn an_unruly_api_with_no_tests_gets_a_harmless_suite_that_the_seed_decides() {
         |suite: &str| suite[suite.find("#[test]").unwrap()..suite.rfind("//").unwrap()].to_owned();
     assert_ne!(tests(&first), tests(&other));
     let absent = reasons.map(|(name, _)| name);
-    assert_cautious(&first, &absent, &["year", "coin", "hash_order", "address", "ticket"]);
+    assert_cautious(
+        &first,
+        &absent,
+        &["year", "coin", "is_lucky", "hash_order", "address", "ticket"],
+    );
 
     let precious = site.write("unruly/precious", "");
     site.write(&format!("unruly/{SUITE}"), first);

@@ -65,6 +65,6 @@ fn an_unruly_api_with_no_junit_gets_a_harmless_suite_that_the_seed_decides() {
     assert_cautious(
         &first[Path::new("src/test/java/AdequacyRandom1Test.java")],
         &["exits", "spins", "sleeps", "hoards", "deletes", "startsThread", "looksAround"],
-        &["year", "coin", "hashOrder", "saltedOrder", "ticket"],
+        &["year", "coin", "isLucky", "hashOrder", "saltedOrder", "ticket"],
     );
 }

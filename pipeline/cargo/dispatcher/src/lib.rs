@@ -18,9 +18,11 @@ use std::mem::ManuallyDrop;
 use std::os::fd::FromRawFd;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub use values::{Arguments, Outcome};
 
+use surroundings::IS_UNSURE;
 use values::Slot;
 
 /// Longer words would make assertions that nobody reads.
@@ -67,6 +69,7 @@ fn say(text: &str) {
 impl Table {
     fn run(&self, sequence: &str, with_digests: bool) -> String {
         let mut answer = String::new();
+        IS_UNSURE.store(false, Relaxed);
         let ran = panic::catch_unwind(AssertUnwindSafe(|| {
             let (mut slots, mut touched) = (Vec::new(), Vec::new());
             for call in sequence.split_terminator(';') {
@@ -77,7 +80,8 @@ impl Table {
                 numbered('d').for_each(|variable: usize| Slot::release(&mut slots[variable]));
                 let Outcome { shape, slot, word } = self.call(&words, &mut slots);
                 let of = slot.as_ref().map(|slot| slot.of.to_string()).unwrap_or_default();
-                let word = if word.len() <= LONGEST_WORD { &word[..] } else { "" };
+                let is_useful = word.len() <= LONGEST_WORD && !IS_UNSURE.load(Relaxed);
+                let word = if is_useful { &word[..] } else { "" };
                 _ = write!(answer, "={shape},{of},{word} ");
                 touched = numbered('v').chain([slots.len()]).collect();
                 slots.push(slot);

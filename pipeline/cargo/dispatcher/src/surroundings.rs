@@ -9,6 +9,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 static ENTERED: AtomicBool = AtomicBool::new(false);
+/// Set when the clock or chance is asked. What then comes out may differ only once in a while, which
+/// the variants would miss. The keys of hash maps do not count: they are drawn too often.
+pub(crate) static IS_UNSURE: AtomicBool = AtomicBool::new(false);
 static VARIANT: AtomicU64 = AtomicU64::new(0);
 static DRAWS: AtomicU64 = AtomicU64::new(0);
 static NANOSECONDS: AtomicU64 = AtomicU64::new(0);
@@ -32,6 +35,7 @@ fn draw() -> u64 {
 
 #[unsafe(no_mangle)]
 extern "C" fn clock_gettime(_clock: c_int, time: &mut [c_long; 2]) -> c_int {
+    IS_UNSURE.store(true, Relaxed);
     // From a nanosecond to a second passes between two looks.
     let tick = 10_u64.pow((VARIANT.load(Relaxed) % 10) as u32);
     let now = NANOSECONDS.fetch_add(tick, Relaxed);
@@ -40,7 +44,9 @@ extern "C" fn clock_gettime(_clock: c_int, time: &mut [c_long; 2]) -> c_int {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn getrandom(buffer: *mut u8, length: usize, _flags: c_uint) -> isize {
+unsafe extern "C" fn getrandom(buffer: *mut u8, length: usize, flags: c_uint) -> isize {
+    const GRND_INSECURE: c_uint = 4;
+    IS_UNSURE.fetch_or(flags != GRND_INSECURE, Relaxed);
     // SAFETY: the caller gives a buffer of that length.
     (0..length).for_each(|at| unsafe { buffer.add(at).write(draw() as u8) });
     length as isize

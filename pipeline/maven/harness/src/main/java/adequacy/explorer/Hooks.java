@@ -35,6 +35,13 @@ public final class Hooks {
   /** The word for why the sequence was ended, or null. */
   static String ending;
 
+  /**
+   * Whether the sequence has asked the clock or chance. What then comes out may differ only once in
+   * a while, which the variants would miss.
+   */
+  static boolean isUnsure;
+
+  private static boolean hasUnseededRandom;
   private static long budget;
   private static long remaining;
   private static long granted;
@@ -46,6 +53,7 @@ public final class Hooks {
 
   static void enter(int number) {
     variant = number;
+    hasUnseededRandom = false;
     chance = new SplittableRandom(number);
     nanoseconds = (40 * YEAR_MILLIS + chance.nextLong(60 * YEAR_MILLIS)) * 1_000_000;
     // The suite should also pass on its user's machine.
@@ -61,6 +69,7 @@ public final class Hooks {
     PASSED.clear();
     budget = remaining = steps;
     granted = 0;
+    isUnsure = false;
     ending = null;
   }
 
@@ -113,6 +122,7 @@ public final class Hooks {
 
   /** From a nanosecond to a second passes between two looks. */
   public static long nanoTime() {
+    isUnsure = true;
     return nanoseconds += (long) Math.pow(10, variant % 10);
   }
 
@@ -145,16 +155,23 @@ public final class Hooks {
     return (64L + variant) << 20;
   }
 
+  /** Precedes each use of a {@link java.util.Random}. */
+  public static void draw() {
+    isUnsure |= hasUnseededRandom;
+  }
+
   public static long seed() {
+    hasUnseededRandom = true;
     return chance.nextLong();
   }
 
   public static double random() {
+    isUnsure = true;
     return chance.nextDouble();
   }
 
   public static UUID randomUUID() {
-    return UUID.nameUUIDFromBytes(Long.toString(seed()).getBytes());
+    return UUID.nameUUIDFromBytes(Double.toString(random()).getBytes());
   }
 
   public static String getProperty(String name) {
@@ -171,7 +188,7 @@ public final class Hooks {
 
   /** The order of an immutable set is drawn when the JVM starts. */
   public static <T> Set<T> adjusted(Set<T> set) {
-    long salt = seed();
+    long salt = chance.nextLong();
     Set<T> ordered = new LinkedHashSet<>();
     set.stream()
         .sorted(Comparator.comparing(it -> new SplittableRandom(salt + it.hashCode()).nextLong()))

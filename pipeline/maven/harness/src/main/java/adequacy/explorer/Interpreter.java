@@ -122,7 +122,8 @@ final class Interpreter {
     String word = operation.keepsResult() ? null : Words.of(result);
     if (word != null) {
       boolean isUseless =
-          word.length() > LONGEST_WORD
+          Hooks.isUnsure
+              || word.length() > LONGEST_WORD
               || result instanceof String && IDENTITY.matcher((String) result).find();
       String shape = result.getClass().getSimpleName();
       answer.append('=').append(shape).append(",,").append(isUseless ? "" : word).append(' ');

@@ -121,6 +121,8 @@ final class Rewriter extends MethodVisitor {
       String[] parts = descriptor.split("\\)");
       hook(parts[0].equals("(") ? "systemDefaultZone" : "clock", parts[0] + ")Ljava/time/Clock;");
       return "(Ljava/time/Clock;)" + parts[1];
+    } else if (member.contains("java/util/Random") && !member.contains("<init>")) {
+      hook("draw", "()V");
     } else if (isOutside(member)) {
       hook("leave", "()V");
     }
