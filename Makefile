@@ -73,6 +73,11 @@ bench-maven: binary ## Compare wall time with PIT and `mvn test`
 bench-growth: binary ## Measure a subject of 100,000 lines, and a study with one job and with two
 	$(EVALUATE) growth configs/evaluation/verdicts.toml
 
+evaluate-generated: binary ## Judge random suites on held-out subjects, and feedback against none
+	$(EVALUATE) generated configs/evaluation/generated-cargo.toml
+	$(EVALUATE) feedback configs/evaluation/feedback.toml
+	$(EVALUATE) generated configs/evaluation/generated-maven.toml
+
 bench-harvest: release ## Harvest 1,700 repositories from loopback servers, and compare with `git clone`
 	@scripts/provide.sh git /usr/bin/time
 	ADEQUACY="$(abspath $(ADEQUACY))" cargo test --locked --workspace --test repositories -- --ignored --nocapture
