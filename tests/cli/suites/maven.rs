@@ -59,12 +59,21 @@ fn an_unruly_api_with_no_junit_gets_a_harmless_suite_that_the_seed_decides() {
         (generate(&site, &project, &site.path(out), &["--calls=1500"]), files(&site.path(out)))
     });
     assert_eq!(first, again);
-    for part in ["5 leaves-process", "2 never-returns", "the test dependency junit:junit"] {
+    for part in ["6 leaves-process", "2 never-returns", "the test dependency junit:junit"] {
         assert!(printed.contains(part), "{printed}");
     }
     assert_cautious(
         &first[Path::new("src/test/java/AdequacyRandom1Test.java")],
-        &["exits", "spins", "sleeps", "hoards", "deletes", "startsThread", "looksAround"],
+        &[
+            "exits",
+            "spins",
+            "sleeps",
+            "hoards",
+            "deletes",
+            "startsThread",
+            "looksAround",
+            "listsClasses",
+        ],
         &["year", "coin", "isLucky", "hashOrder", "saltedOrder", "ticket"],
     );
 }

@@ -56,16 +56,26 @@ final class Shelf {
 
           @Override
           protected URL findResource(String name) {
+            noteResource(name);
             return finder.findResource(name);
           }
 
           @Override
           protected Enumeration<URL> findResources(String name) throws IOException {
+            noteResource(name);
             return finder.findResources(name);
           }
         };
     Thread.currentThread().setContextClassLoader(loader);
     return loader;
+  }
+
+  /** What folders and class files hold depends on the build that runs the test. */
+  private void noteResource(String name) {
+    URL found = confined ? finder.findResource(name) : null;
+    if (found != null && (name.endsWith(".class") || new File(found.getPath()).isDirectory())) {
+      Hooks.leave();
+    }
   }
 
   /** The JDK's class from which a class has a method of this name, or else the class itself. */
