@@ -110,9 +110,50 @@ impl From<MutantStatus> for Verdict {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Fields")]
 pub struct Mutant {
     #[serde(flatten)]
     pub mutation: Mutation,
     #[serde(flatten)]
     pub verdict: Verdict,
+}
+
+/// A mutant as it is stored. Read through `flatten`, mutants take most of a large report's time.
+#[derive(Deserialize)]
+struct Fields {
+    id: String,
+    file: String,
+    line: u32,
+    operator: Operator,
+    start: Option<usize>,
+    end: Option<usize>,
+    replacement: Option<String>,
+    class: Option<String>,
+    method: Option<String>,
+    descriptor: Option<String>,
+    index: Option<u32>,
+    mutator: Option<String>,
+    description: Option<String>,
+    status: MutantStatus,
+    cause: Option<Cause>,
+    killed_by: Vec<usize>,
+}
+
+impl TryFrom<Fields> for Mutant {
+    type Error = &'static str;
+
+    fn try_from(it: Fields) -> Result<Self, Self::Error> {
+        let edit = || Some(Edit { start: it.start?, end: it.end?, replacement: it.replacement? });
+        let patch = || {
+            let (class, method, descriptor) = (it.class?, it.method?, it.descriptor?);
+            let (index, mutator, description) = (it.index?, it.mutator?, it.description?);
+            Some(Patch { class, method, descriptor, index, mutator, description })
+        };
+        let change = edit().map(Change::Text).or_else(|| patch().map(Change::Bytecode));
+        let change = change.ok_or("a mutant has neither an edit nor a patch")?;
+        Ok(Self {
+            mutation: Mutation { id: it.id, file: it.file, line: it.line, operator: it.operator, change },
+            verdict: Verdict { status: it.status, cause: it.cause, killed_by: it.killed_by },
+        })
+    }
 }
