@@ -86,7 +86,7 @@ pub struct MeasureOptions {
     #[arg(long, value_name = "COMMAND", required_if_eq("suite", "external"))]
     generator: Option<String>,
     /// A folder that this command may read
-    #[arg(long, value_name = "DIR", requires = "generator")]
+    #[arg(long, value_name = "DIR", requires = "generator", value_parser = folder)]
     generator_folder: Option<PathBuf>,
     /// Which mutants to make
     #[arg(long, value_name = "SET", default_value_t, value_parser = word::<OperatorSet>())]
@@ -193,4 +193,8 @@ fn size(text: &str) -> Result<ByteSize, &'static str> {
     let with_unit =
         text.parse().ok().filter(|size| *size > ByteSize(0) && text.parse::<f64>().is_err());
     with_unit.ok_or("give a size with its unit, such as 4GiB")
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }

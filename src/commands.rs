@@ -23,6 +23,11 @@ pub fn run(options: &StudyOptions, jobs: NonZeroUsize, retry: &Retry) -> Result<
         block_on(harvest_table(table, &store, options.table.as_deref()))?;
         return report_published(&study, table, &store);
     }
+    let generator =
+        study.external.folder.as_ref().filter(|_| study.suites.contains(&Suite::External));
+    if let Some(folder) = generator.filter(|folder| !folder.is_dir()) {
+        return Err(Error::NoGeneratorFolder(folder.clone()));
+    }
     interruption::expect()?;
     let machine = Machine::new(&study.run.sandbox, jobs)?;
     let _held = Ledger::of(&store).hold_study()?;

@@ -39,6 +39,8 @@ pub enum Error {
     Io(#[from] io::Error),
     #[error("{} has no measurements for this study file; `adequacy run` makes them", .0.display())]
     NothingMeasured(PathBuf),
+    #[error("there is no folder {}; `external.folder` starts from the study file's folder", .0.display())]
+    NoGeneratorFolder(PathBuf),
     #[error("the study has no subject `{0}`; `adequacy status --json` lists them")]
     UnknownProject(String),
     #[error("{project} {failure}\n{}", failure.log)]
@@ -52,6 +54,7 @@ impl Error {
     pub fn is_usage(&self) -> bool {
         match self {
             Self::Study(_) | Self::NothingMeasured(_) | Self::UnknownProject(_) => true,
+            Self::NoGeneratorFolder(_) => true,
             Self::Analysis(adequacy_analysis::Error::Occupied(_)) => true,
             Self::Save(SaveError::Occupied(_)) => true,
             Self::Table(_) | Self::Model(_) | Self::NoTable(_) | Self::UnwantedTable => true,

@@ -5,19 +5,13 @@ use adequacy_model::{MutantStatus, Operator, TestStatus};
 use crate::harness::Site;
 
 #[test]
-fn a_killer_among_hundreds_of_quick_tests_is_found_and_none_is_blamed_for_a_neighbour() {
+fn a_killer_among_hundreds_of_quick_tests_is_found() {
     let site = Site::new();
-    // Run in one process, the second `alone` fails, which says nothing about a mutant.
     let test = |n| match n {
-        40 | 41 => format!("#[test] fn t{n:03}() {{ half(1); alone(); }}\n"),
         150 | 170 => format!("#[test] fn t{n:03}() {{ assert_eq!(half(8), 4); }}\n"),
         _ => format!("#[test] fn t{n:03}() {{ half(1); }}\n"),
     };
-    let code = "pub fn half(n: u32) -> u32 { std::hint::black_box(0); n / 2 }
-        #[cfg(test)] fn alone() {
-            static RAN: std::sync::Mutex<bool> = std::sync::Mutex::new(false);
-            assert!(!std::mem::replace(&mut *RAN.lock().unwrap(), true));
-        }";
+    let code = "pub fn half(n: u32) -> u32 { std::hint::black_box(0); n / 2 }";
     let project = site.library("many", &(String::from_iter((0..200).map(test)) + code));
     for (options, killers) in [(&[][..], &[150][..]), (&["--matrix"], &[150, 170])] {
         let mutants = site.measure(&project, options).mutants;
@@ -58,4 +52,23 @@ fn a_dependency_of_benchmarks_is_not_compiled_unless_a_macro_names_it() {
     };
     measure(["heavy", "named"], "named::ONE");
     measure(["named", "speaker"], "speaker::one!()");
+}
+
+#[test]
+fn what_one_test_leaves_in_a_static_hides_no_mutant_from_another() {
+    let site = Site::new();
+    let code = "use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+        static READY: AtomicBool = AtomicBool::new(false);
+        pub fn is_ready() -> bool { READY.store(true, Relaxed); READY.load(Relaxed) }
+        #[test] fn a() { is_ready(); }
+        #[test] fn b() { is_ready(); }
+        #[test] fn c() { READY.store(true, Relaxed); is_ready(); }
+        #[test] fn d() { assert!(is_ready()); }
+        #[test] fn e() { is_ready(); }
+        #[test] fn f() { is_ready(); }";
+    let removal = site.measure(&site.library("kept", code), &[]).mutants.remove(0);
+    assert_eq!(
+        (removal.mutation.operator, removal.verdict.killed_by),
+        (Operator::VoidMethodCalls, vec![3])
+    );
 }

@@ -157,5 +157,14 @@ fn instrument(
         tests = harness::list(compiler, units, sandbox)?;
         tests.extend(doctests.tests(compiler, units, &mut measurement.dropped_targets));
     }
-    Ok((Program { functions, tests: Vec::new(), mutants, tests_share_state: false }, tests))
+    Ok((
+        Program {
+            functions,
+            tests: Vec::new(),
+            mutants,
+            tests_share_state: false,
+            tests_may_be_batched: !harness::leftovers::are_possible(sources),
+        },
+        tests,
+    ))
 }

@@ -15,7 +15,7 @@ const RUNS: usize = 3;
 pub(crate) struct Baseline {
     /// By the position of the test.
     pub costs: Vec<Cost>,
-    pub tests_share_state: bool,
+
     /// For each switch that a passing test reaches, the tests in which it might change a value.
     pub threats: HashMap<Switch, Vec<usize>>,
 }
@@ -96,7 +96,7 @@ pub(crate) fn run<W: Worker>(
         measurement.coverage.statement = lines;
     }
     let costs = tried.iter().map(|tried| tried.cost).collect();
-    Ok(Baseline { costs, tests_share_state: program.tests_share_state, threats })
+    Ok(Baseline { costs, threats })
 }
 
 /// What one test covered in each run, and each switch that it reached, as in a trace.

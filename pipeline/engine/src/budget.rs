@@ -28,6 +28,13 @@ impl Budget {
         Self::of(self.baseline, SPARE_STEPS / 100, SPARE_TIME / 6)
     }
 
+    /// Never more than any of its tests would get alone.
+    pub(crate) fn of_batch(costs: &[Cost]) -> Self {
+        let (steps, elapsed) = (costs.iter().map(|it| it.steps), costs.iter().map(|it| it.elapsed));
+        let brief = Self::from(Cost { steps: steps.sum(), elapsed: elapsed.sum() }).brief();
+        Self { steps: brief.steps.min(SPARE_STEPS), clock: brief.clock.min(SPARE_TIME), ..brief }
+    }
+
     fn of(baseline: Cost, steps: u64, time: Duration) -> Self {
         let steps = baseline.steps.saturating_mul(25).saturating_add(steps);
         Self { steps, clock: baseline.elapsed * 10 + time, baseline }

@@ -22,7 +22,7 @@ pub use job::{Job, Progress, Stop};
 pub use journal::GRACE;
 pub use program::{Candidate, Program, Routine, Run, Step, Switch, TestCase, Trace, Worker};
 pub use slots::Slots;
-pub use workshop::{Folders, Workshop, machine_fault};
+pub use workshop::{Folders, INSIDE, Workshop, machine_fault};
 
 use adequacy_model::{Measurement, Stage};
 

@@ -25,7 +25,7 @@ pub(crate) fn run<W: Worker>(
         if let Some(verdict) = journal.verdicts.get(&next) {
             return Ok(Some(verdict.clone()));
         }
-        let verdict = judge(job, baseline, worker, sample[next])?;
+        let verdict = judge(job, program, baseline, worker, sample[next])?;
         verdict.iter().try_for_each(|verdict| journal.record(next, verdict))?;
         Ok(verdict)
     })?;

@@ -16,6 +16,8 @@ pub struct Program {
     /// Whether a target's tests share a process in an ordinary run. They then cover what they
     /// cover together, such as the hits of a cache that another test has filled.
     pub tests_share_state: bool,
+    /// Whether tests that pass in one go would also pass each alone.
+    pub tests_may_be_batched: bool,
 }
 
 pub struct Routine {

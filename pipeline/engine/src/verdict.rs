@@ -7,7 +7,7 @@ use adequacy_model::{Cause, MutantStatus, Verdict};
 use adequacy_sandbox::Breach;
 
 use crate::baseline::{Baseline, Cost};
-use crate::{Budget, Candidate, Job, Run, Stop, Switch, Worker};
+use crate::{Budget, Candidate, Job, Program, Run, Stop, Switch, Worker};
 
 /// A test of fewer steps takes less time than its process does to start.
 const QUICK_STEPS: u64 = 20_000;
@@ -25,6 +25,7 @@ enum Attempt<'a> {
 /// There is no verdict if the subject's time runs out first.
 pub(crate) fn judge(
     job: &Job,
+    program: &Program,
     baseline: &Baseline,
     worker: &mut impl Worker,
     mutant: &Candidate,
@@ -34,10 +35,10 @@ pub(crate) fn judge(
         return Ok(Some(MutantStatus::Uncovered.into()));
     };
     let matrix = job.settings.mutation.matrix;
-    let mut attempts = if baseline.tests_share_state {
-        in_order(tests, matrix)
-    } else {
-        in_batches(tests, &baseline.costs)
+    let mut attempts = match program {
+        Program { tests_share_state: true, .. } => in_order(tests, matrix),
+        Program { tests_may_be_batched: true, .. } => in_batches(tests, &baseline.costs),
+        _ => tests.iter().copied().map(Attempt::Try).collect(),
     };
     attempts.reverse();
     let (mut verdict, mut is_endless) = (Verdict::from(MutantStatus::Survived), false);
@@ -51,6 +52,7 @@ pub(crate) fn judge(
             budget => budget,
         };
         let (test, run) = match attempt {
+            Attempt::Screen(_) if !verdict.killed_by.is_empty() => continue,
             Attempt::Screen(test) => (test, worker.screen(test, switch, budget(test))?),
             Attempt::Try(test) => (test, worker.try_mutant(test, switch, budget(test))?),
             Attempt::Batch(tests) => {
@@ -89,20 +91,18 @@ fn all_pass(
     tests: &[usize],
     switch: Switch,
 ) -> Result<bool, Stop> {
-    let costs = || tests.iter().map(|&test| baseline.costs[test]);
-    let sum = Cost {
-        steps: costs().map(|it| it.steps).sum(),
-        elapsed: costs().map(|it| it.elapsed).sum(),
-    };
-    worker.all_pass(tests, switch, Budget::from(sum).brief())
+    let costs = Vec::from_iter(tests.iter().map(|&test| baseline.costs[test]));
+    worker.all_pass(tests, switch, Budget::of_batch(&costs))
 }
 
 /// What one test leaves can hide a mutant from the next, so only their own order is sure. Most
 /// killers are among the cheapest, which go first, though a survivor then runs them twice.
 fn in_order(cheapest_first: &[usize], matrix: bool) -> Vec<Attempt<'_>> {
-    let screened = if matrix { 0 } else { (cheapest_first.len() / 4).clamp(3, 32) };
+    let cheapest = cheapest_first.iter().take((cheapest_first.len() / 4).clamp(3, 32));
+    let screening = cheapest.copied().map(Attempt::Screen);
     let all = BTreeSet::from_iter(cheapest_first.iter().copied()).into_iter().map(Attempt::Try);
-    cheapest_first.iter().take(screened).copied().map(Attempt::Screen).chain(all).collect()
+    // A matrix needs them only for a mutant that would else survive, so as to give the same status.
+    if matrix { all.chain(screening).collect() } else { screening.chain(all).collect() }
 }
 
 /// Each test that passes makes a kill by the next less likely, so the batches grow.

@@ -10,7 +10,7 @@ use tempfile::{NamedTempFile, TempDir};
 use crate::{Job, Stop};
 
 /// Where all of it appears inside a sandbox, the same for every subject and worker.
-const INSIDE: &str = "/adequacy";
+pub const INSIDE: &str = "/adequacy";
 
 const KILLED: &str = "the build was killed from outside, as when the machine is short of memory";
 

@@ -27,7 +27,8 @@ pub fn external_suite(
     extension: &str,
 ) -> Result<Output, Stop> {
     let failed = |log: &str| Stop::subject(Stage::Generate, Reason::GeneratorFailed, log);
-    let unset = || failed(&format!("the study's [external] has no `{ecosystem}` command"));
+    // The study's omission, and so no failure of the subject's.
+    let unset = || io::Error::other(format!("the study's [external] has no `{ecosystem}` command"));
     let script = settings.command(ecosystem).ok_or_else(unset)?;
     let out = workshop.own_folder("external")?;
     clear_folder(&out.host)?;

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use adequacy_engine::Stop;
+use adequacy_engine::{INSIDE, Stop};
 use fastrand::Rng;
 
 use crate::ownership::Ownership;
 use crate::runner::run_one;
 use crate::{
-    Api, Argument, Call, Effect, Ending, Execution, Mode, OperationId, Role, Runner, Sequence,
+    Api, Argument, Call, Effect, Ending, Execution, Literal, Mode, OperationId, Role, Runner,
+    Sequence,
 };
 
 const MAX_OBSERVERS: usize = 12;
@@ -160,7 +161,11 @@ fn steady(
     let sources: HashSet<_> = tests.iter().zip(&varying).filter_map(first).collect();
     for (test, varying) in tests.iter_mut().zip(&varying) {
         for position in 0..test.effects.len() {
-            if varying.contains(&position) || sources.contains(&test.source(position)) {
+            let is_of_sandbox = matches!(&test.effects[position].literal, Some(Literal::Text(text)) if text.contains(&format!("{INSIDE}/")));
+            if is_of_sandbox
+                || varying.contains(&position)
+                || sources.contains(&test.source(position))
+            {
                 test.effects[position].literal = None;
             }
         }

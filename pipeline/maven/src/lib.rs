@@ -101,7 +101,13 @@ fn run_stages(
         let runners = warm.lock().unwrap().take();
         Ok(Tester::new(&bench, runners.unwrap_or_else(|| Runners::new(workshop, &launches))))
     };
-    let program = Program { functions, mutants, tests: cases, tests_share_state: true };
+    let program = Program {
+        functions,
+        mutants,
+        tests: cases,
+        tests_share_state: true,
+        tests_may_be_batched: false,
+    };
     adequacy_engine::measure(job, &program, &start, measurement)
 }
 

@@ -152,7 +152,13 @@ impl TryFrom<Fields> for Mutant {
         let change = edit().map(Change::Text).or_else(|| patch().map(Change::Bytecode));
         let change = change.ok_or("a mutant has neither an edit nor a patch")?;
         Ok(Self {
-            mutation: Mutation { id: it.id, file: it.file, line: it.line, operator: it.operator, change },
+            mutation: Mutation {
+                id: it.id,
+                file: it.file,
+                line: it.line,
+                operator: it.operator,
+                change,
+            },
             verdict: Verdict { status: it.status, cause: it.cause, killed_by: it.killed_by },
         })
     }

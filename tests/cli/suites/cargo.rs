@@ -86,7 +86,7 @@ fn a_study_measures_generated_suites_as_it_does_the_organic_one() {
     assert_eq!(halving.verdict.status, MutantStatus::Killed);
 
     let crashes = &sources[Path::new("adequacy-crashes/api_crashes.rs")];
-    assert!(crashes.contains("() {\n    let _ = api::after_comma(\",\");\n"), "{crashes}");
+    assert!(crashes.contains("turn();\n    let _ = api::after_comma(\",\");\n"), "{crashes}");
     fs::create_dir(project.join("tests")).unwrap();
     fs::write(project.join(SUITE), suite).unwrap();
     fs::write(project.join("tests/crashes.rs"), crashes).unwrap();
@@ -182,4 +182,25 @@ fn generate_gives_each_member_its_suite_and_replaces_only_what_it_wrote() {
         stderr(&refused).contains("adequacy_random.rs is not a generated file, or has been edited")
     );
     assert_eq!(fs::read_to_string(&suite).unwrap(), edited);
+}
+
+#[test]
+fn a_suite_for_global_state_and_the_builds_own_folder_passes_on_many_threads() {
+    let site = Site::new();
+    let code = r#"use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+        static LAST: AtomicU64 = AtomicU64::new(0);
+        fn pause() { for _ in 0..2000 { std::hint::black_box(0); } }
+        pub fn echo(n: u8) -> u64 { LAST.store(n.into(), Relaxed); pause(); LAST.load(Relaxed) }
+        pub fn twice(n: u8) -> u64 { echo(n) + echo(n) }
+        pub fn folder() -> String { env!("CARGO_MANIFEST_DIR").to_owned() }"#;
+    let project = site.library("global", code);
+    let output =
+        site.adequacy().args(["generate", "global", "--out=global", "--calls=300"]).output();
+    assert!(output.as_ref().unwrap().status.success(), "{}", stderr(&output.unwrap()));
+    let suite = fs::read_to_string(project.join(SUITE)).unwrap();
+    assert!(suite.contains("global::folder()") && suite.contains("assert_eq!(global::echo("));
+    assert_eq!(suite.matches("#[test]").count(), suite.matches("= turn();").count());
+    assert!(plain_cargo_test(&project, "adequacy_random").starts_with("ok."));
+    let formatted = Command::new("rustfmt").arg("--check").arg(project.join(SUITE)).status();
+    assert!(formatted.expect("this test needs rustfmt").success());
 }

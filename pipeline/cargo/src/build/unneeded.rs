@@ -3,19 +3,15 @@
 //! They stay in Cargo's graph, so that all else gets the same features, and are only not compiled.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use adequacy_engine::Stop;
 use adequacy_model::Stage;
 use adequacy_sandbox::Sandbox;
 use cargo_metadata::{DependencyKind, Metadata, NodeDep};
-use walkdir::WalkDir;
 
 use super::Packages;
 use crate::source::Sources;
 use crate::workshop::Workshop;
-
-const LEFT_OUT: [&str; 2] = ["benches", "examples"];
 
 /// Each as `NAME@VERSION`.
 pub fn find(
@@ -42,7 +38,7 @@ pub fn find(
     };
     let nodes: HashMap<_, _> = graph.nodes.iter().map(|node| (&node.id, node)).collect();
     let is = |dependency: &NodeDep, kind| dependency.dep_kinds.iter().any(|it| it.kind == kind);
-    let words = words_outside_benchmarks(sources.root);
+    let words = words_outside_benchmarks(sources);
 
     // Build scripts are run even for a library that is not compiled.
     let of_scripts =
@@ -66,19 +62,9 @@ pub fn find(
     Ok(named(false).difference(&named(true)).cloned().collect())
 }
 
-/// Of code, and of the documents that doctests may be in.
-fn words_outside_benchmarks(root: &Path) -> HashSet<String> {
-    let is_left_out = |folder: &Path| {
-        LEFT_OUT.iter().any(|name| folder.ends_with(name))
-            && folder.with_file_name("Cargo.toml").exists()
-    };
-    let entries = WalkDir::new(root).into_iter().filter_entry(|entry| !is_left_out(entry.path()));
-    let files = entries.flatten().filter(|entry| {
-        let name = entry.file_name().to_string_lossy().to_lowercase();
-        entry.file_type().is_file() && (name.ends_with(".rs") || name == "readme.md")
-    });
+fn words_outside_benchmarks(sources: Sources) -> HashSet<String> {
     let mut words = HashSet::new();
-    for text in files.flat_map(|file| fs_err::read_to_string(file.path())) {
+    for text in sources.tested_texts() {
         let found: HashSet<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
         words.extend(found.into_iter().map(str::to_owned));
     }

@@ -10,7 +10,10 @@ use super::api::{Catalog, Delivery, Ty};
 
 pub fn entry(catalog: &Catalog, test: &Test, number: usize) -> Entry {
     let name = test.name(&catalog.api, number).to_lowercase();
-    let (printer, mut text) = (Printer { catalog, test }, format!("\n#[test]\nfn {name}() {{\n"));
+    let (printer, mut text) = (
+        Printer { catalog, test },
+        format!("\n#[test]\n#[rustfmt::skip]\nfn {name}() {{\n    let _turn = turn();\n"),
+    );
     for (position, (dropped, call)) in test.sequence.with_drops(&catalog.api).enumerate() {
         for variable in dropped.into_iter().filter(|&it| printer.type_of(it).is_some()) {
             _ = writeln!(text, "    drop(v{variable});");

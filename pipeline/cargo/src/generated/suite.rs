@@ -82,13 +82,13 @@ impl Author for Suite<'_> {
     ) -> Result<BTreeSet<String>, Stop> {
         let (library, bench) = (self.library, bench(&mut self.bench, self.library)?);
         let names: Vec<_> = listings[0].entries.iter().map(|it| it.name.as_str()).collect();
-        let (size, threads) = if company == Company::Alone { (1, 1) } else { (names.len(), 4) };
+        let size = if company == Company::Alone { 1 } else { names.len() };
         let mut failed = BTreeSet::new();
         bench.is_settled = false;
         for names in names.chunks(size) {
             let command =
                 Command { clock: Some(CLOCK), ..library.command(library.program(PROGRAM)) }
-                    .args(["--exact", &format!("--test-threads={threads}")])
+                    .args(["--exact", "--test-threads=1"])
                     .args(names);
             bench.state.restart(false, STEPS)?;
             let finished = bench.sandbox.run(command, library.workshop.job.deadline())?;

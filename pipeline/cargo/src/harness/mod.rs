@@ -1,6 +1,7 @@
 //! Finds the tests that `cargo test --workspace` runs, and runs each in a process of its own.
 
 mod doctests;
+pub mod leftovers;
 pub mod libtest;
 mod state;
 mod worker;

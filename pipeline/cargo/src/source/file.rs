@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use globset::GlobSet;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
+use walkdir::WalkDir;
+
 use super::edition_2015::modernized;
 
 /// Parsing recurses, so these limits keep it within the stack.
@@ -30,6 +32,21 @@ impl Sources<'_> {
 
     pub fn read(&self, path: &Path) -> Option<String> {
         fs_err::read_to_string(self.root.join(self.resolve(path)?)).ok()
+    }
+
+    /// All code but that of benchmarks and examples, and the READMEs, in which doctests may be.
+    pub fn tested_texts(&self) -> impl Iterator<Item = String> {
+        let is_left_out = |folder: &Path| {
+            (folder.ends_with("benches") || folder.ends_with("examples"))
+                && folder.with_file_name("Cargo.toml").exists()
+        };
+        let entries =
+            WalkDir::new(self.root).into_iter().filter_entry(move |it| !is_left_out(it.path()));
+        let files = entries.flatten().filter(|entry| {
+            let name = entry.file_name().to_string_lossy().to_lowercase();
+            entry.file_type().is_file() && (name.ends_with(".rs") || name == "readme.md")
+        });
+        files.flat_map(|file| fs_err::read_to_string(file.path()))
     }
 }
 
