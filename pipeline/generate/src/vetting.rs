@@ -40,22 +40,31 @@ pub trait Author {
 
 /// Keeps the tests that pass five times running, alone and together. They are left compiled.
 pub fn keep_passing(author: &mut impl Author, listings: &mut Vec<Listing>) -> Result<(), Stop> {
-    let mut companies = &[Company::Alone, Company::Together][..];
+    compile_withdrawing(listings, |listings| author.compile(listings))?;
+    // One that ends the process would take all the others with it.
+    let mut failed = failures(author, listings, Company::Alone)?;
     loop {
-        compile_withdrawing(listings, |listings| author.compile(listings))?;
-        let mut failed = BTreeSet::new();
-        for &company in companies.iter().filter(|_| !listings.is_empty()) {
-            for _ in 0..RUNS {
-                failed.extend(author.failures(listings, company)?);
-            }
+        if !failed.is_empty() {
+            remove(listings, &failed);
+            compile_withdrawing(listings, |listings| author.compile(listings))?;
         }
+        failed = failures(author, listings, Company::Together)?;
         if failed.is_empty() {
             return Ok(());
         }
-        remove(listings, &failed);
-        // A test may have needed one of those.
-        companies = &[Company::Together];
     }
+}
+
+fn failures(
+    author: &mut impl Author,
+    listings: &[Listing],
+    company: Company,
+) -> Result<BTreeSet<String>, Stop> {
+    let mut failed = BTreeSet::new();
+    for _ in 0..if listings.is_empty() { 0 } else { RUNS } {
+        failed.extend(author.failures(listings, company)?);
+    }
+    Ok(failed)
 }
 
 pub fn keep_failing(author: &mut impl Author, listings: &mut Vec<Listing>) -> Result<(), Stop> {

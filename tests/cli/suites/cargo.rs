@@ -133,7 +133,7 @@ fn an_unruly_api_with_no_tests_gets_a_harmless_suite_that_the_seed_decides() {
     let tests =
         |suite: &str| suite[suite.find("#[test]").unwrap()..suite.rfind("//").unwrap()].to_owned();
     assert_ne!(tests(&first), tests(&other));
-    let absent = reasons.map(|(name, _)| name);
+    let absent = Vec::from_iter(reasons.iter().map(|it| it.0).chain(["towers"]));
     assert_cautious(
         &first,
         &absent,

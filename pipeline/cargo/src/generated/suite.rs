@@ -20,6 +20,9 @@ pub const PROGRAM: &str = "adequacy_random";
 const STEPS: u64 = 1_000_000_000;
 const CLOCK: Duration = Duration::from_secs(60);
 
+/// That of a test under plain `cargo test`.
+const PLAIN_STACK_BYTES: usize = 2 << 20;
+
 pub struct Suite<'a> {
     pub library: &'a Library<'a>,
     pub catalog: Catalog,
@@ -82,13 +85,15 @@ impl Author for Suite<'_> {
     ) -> Result<BTreeSet<String>, Stop> {
         let (library, bench) = (self.library, bench(&mut self.bench, self.library)?);
         let names: Vec<_> = listings[0].entries.iter().map(|it| it.name.as_str()).collect();
-        let size = if company == Company::Alone { 1 } else { names.len() };
+        // With one thread, a test may get the larger stack of the main thread.
+        let (size, threads) = if company == Company::Alone { (1, 2) } else { (names.len(), 1) };
         let mut failed = BTreeSet::new();
         bench.is_settled = false;
         for names in names.chunks(size) {
             let command =
                 Command { clock: Some(CLOCK), ..library.command(library.program(PROGRAM)) }
-                    .args(["--exact", "--test-threads=1"])
+                    .env("RUST_MIN_STACK", PLAIN_STACK_BYTES)
+                    .args(["--exact", &format!("--test-threads={threads}")])
                     .args(names);
             bench.state.restart(false, STEPS)?;
             let finished = bench.sandbox.run(command, library.workshop.job.deadline())?;

@@ -92,7 +92,7 @@ impl Checkout {
         Command { program, folder: SUBJECT.into(), ..Command::default() }
             .env("PATH", format!("{}/bin:/usr/bin:/bin", self.jdk.home.display()))
             .env("JAVA_HOME", self.jdk.home.display())
-            .env("JAVA_TOOL_OPTIONS", format!("{JVM_OPTIONS} -Duser.home=/tmp"))
+            .env("JAVA_TOOL_OPTIONS", format!("{JVM_OPTIONS} -Duser.home=/tmp{}", self.trust()))
             .env("HOME", "/tmp")
             .env("LANG", "C.UTF-8")
             .env("TZ", "UTC")
@@ -100,6 +100,14 @@ impl Checkout {
             .args([format!("-Dmaven.repo.local={REPOSITORY}")])
             .args([format!("-Dmaven.ext.class.path={TOOLS}")])
             .args(arguments)
+    }
+
+    /// Another JDK may lack the certificates that the default one has been given.
+    fn trust(&self) -> String {
+        let default = &self.toolchain.jdks[0];
+        let store = default.home.join("lib/security/cacerts").canonicalize();
+        let store = store.ok().filter(|_| *default != self.jdk);
+        store.map(|it| format!(" -Djavax.net.ssl.trustStore={}", it.display())).unwrap_or_default()
     }
 
     /// Downloads what these arguments need. Surefire resolves its provider only when it has tests
