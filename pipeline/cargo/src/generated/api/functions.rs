@@ -37,6 +37,15 @@ impl<'a> Lister<'a> {
             ItemEnum::Function(function) => {
                 return self.add_function(scope, item, function, path, Owner::Module);
             }
+            // An alias names an instance that its authors have in mind.
+            ItemEnum::TypeAlias(alias) if alias.generics.params.is_empty() => {
+                let (index, ty) = (self.index, scope.resolve(&alias.type_));
+                let generic = ty.split().filter(|(_, arguments)| !arguments.is_empty());
+                for (item, block) in generic.iter().flat_map(|(path, _)| index.impls_for(path)) {
+                    self.add_impl(Scope::new(index, 0), item, block, Some(&ty));
+                }
+                return;
+            }
             ItemEnum::Constant { type_, .. } => (path.to_owned(), scope.resolve(type_)),
             ItemEnum::Static(it) if !it.is_mutable && !it.is_unsafe => {
                 match scope.resolve(&it.type_) {

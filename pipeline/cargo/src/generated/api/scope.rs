@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use adequacy_generate::LiteralKind;
 use rustdoc_types::{
     GenericArg, GenericArgs, GenericBound, GenericParamDefKind, Generics, ItemEnum, Path, Type,
     WherePredicate,
@@ -56,7 +57,11 @@ impl<'a> Scope<'a> {
                     self.bounds.entry(parameter.name.clone()).or_default().extend(bounds)
                 }
                 GenericParamDefKind::Const { type_, .. } => {
-                    let value = if self.resolve(type_).is("bool") { "true" } else { "4" };
+                    let value = match self.resolve(type_).primitive() {
+                        Some(LiteralKind::Bool) => "true",
+                        Some(LiteralKind::Char) => "'a'",
+                        _ => "4",
+                    };
                     self.chosen.entry(parameter.name.clone()).or_insert(Ty::named(value));
                 }
                 _ => continue,
@@ -127,7 +132,8 @@ impl<'a> Scope<'a> {
     }
 
     fn constant(&self, text: &str) -> Ty {
-        let is_literal = text.parse::<i128>().is_ok() || text.parse::<bool>().is_ok();
+        // `$` marks the holes in an operation's text.
+        let is_literal = syn::parse_str::<syn::Lit>(text).is_ok() && !text.contains('$');
         let literal = is_literal.then(|| Ty::named(text));
         self.chosen.get(text).cloned().or(literal).unwrap_or(Ty::Unnameable)
     }
