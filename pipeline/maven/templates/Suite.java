@@ -2,7 +2,11 @@
 // PURPOSE
 HEADING
 
-@SuppressWarnings({"all", "cast", "deprecation", "rawtypes", "removal", "static", "unchecked"})
+@SuppressWarnings({
+  "all", "cast", "deprecation", "rawtypes", "removal", "static", "unchecked",
+  // Error Prone would refuse these.
+  "CheckReturnValue", "DeadException", "ReturnValueIgnored", "SelfComparison", "SelfEquals"
+})
 public class DECLARATION {
   // ENTRIES
 
