@@ -56,6 +56,9 @@ pub enum Role {
     Action,
     /// It is called when its result is needed: a collection, or a variant of an enum.
     Helper,
+    /// It makes an object of an interface, whose methods only give back its arguments. That is passed
+    /// to the subject, but no method is called on it.
+    StandIn,
     /// It tells a literal about its one argument, and so ends tests. If it is one of the subject's
     /// functions, it is an action too.
     Observer,

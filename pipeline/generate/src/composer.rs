@@ -9,6 +9,7 @@ use crate::{Api, Argument, Call, OperationId, Parameter, Passing, Role, Sequence
 
 pub(crate) const MAX_CALLS: usize = 30;
 const MAX_HELPER_DEPTH: usize = 4;
+const MAX_STAND_IN_DEPTH: usize = 2;
 
 pub(crate) struct Composer {
     pub random: Rng,
@@ -17,6 +18,7 @@ pub(crate) struct Composer {
     /// By type of parameter: the types of literal, and the helpers, that fit it.
     literals: Vec<Vec<TypeId>>,
     helpers: Vec<Vec<OperationId>>,
+    stand_ins: Vec<Vec<OperationId>>,
 }
 
 /// A sequence under construction, for a call of an operation with this home.
@@ -28,16 +30,19 @@ struct Draft {
 impl Composer {
     pub fn new(api: &Api, seed: u64) -> Self {
         let mut literals = vec![Vec::new(); api.types.len()];
-        let mut helpers = literals.clone();
+        let (mut helpers, mut stand_ins) = (literals.clone(), literals.clone());
         for of in (0..api.types.len()).filter(|&of| api.types[of].literal.is_some()) {
             api.takers(of).for_each(|taker| literals[taker].push(of));
         }
         for (id, operation) in api.operations.iter().enumerate() {
-            let made = operation.result.filter(|_| operation.role == Role::Helper);
-            made.iter().flat_map(|&of| api.takers(of)).for_each(|taker| helpers[taker].push(id));
+            match (operation.role, operation.result) {
+                (Role::Helper, Some(of)) => api.takers(of).for_each(|it| helpers[it].push(id)),
+                (Role::StandIn, Some(of)) => stand_ins[of].push(id),
+                _ => {}
+            }
         }
         let (inputs, pool) = (Inputs::new(&api.literals), Pool::new(api));
-        Self { random: Rng::with_seed(seed), inputs, pool, literals, helpers }
+        Self { random: Rng::with_seed(seed), inputs, pool, literals, helpers, stand_ins }
     }
 
     /// A sequence that ends with a call of `operation`, if there are arguments for it.
@@ -96,6 +101,18 @@ impl Composer {
         Some(())
     }
 
+    fn made(
+        &mut self,
+        api: &Api,
+        draft: &mut Draft,
+        maker: OperationId,
+        depth: usize,
+    ) -> Option<Argument> {
+        self.call(api, draft, maker, depth + 1)?;
+        let count = draft.typed.types.len();
+        (count < MAX_CALLS).then_some(Argument::Variable(count - 1))
+    }
+
     fn argument(
         &mut self,
         api: &Api,
@@ -108,6 +125,15 @@ impl Composer {
         let has_helper = depth < MAX_HELPER_DEPTH && !self.helpers[of].is_empty();
         let has_value = self.pool.has(of);
         let is_lacking = !(has_literal || has_helper || has_value);
+        // Only what may be null may be a stand-in, which leaves out receivers.
+        if nullable
+            && depth < MAX_STAND_IN_DEPTH
+            && !(has_literal || has_helper || self.stand_ins[of].is_empty())
+            && self.random.u8(..12) < if has_value { 2 } else { 11 }
+        {
+            let stand_in = *self.random.choice(&self.stand_ins[of])?;
+            return self.made(api, draft, stand_in, depth);
+        }
         if nullable && self.random.u8(..if is_lacking { 2 } else { 25 }) == 0 {
             return Some(Argument::Null);
         }
@@ -126,9 +152,7 @@ impl Composer {
             Some(Argument::Literal(of, literal))
         } else if has_helper && (!has_value || self.random.bool()) {
             let helper = *self.random.choice(&self.helpers[of])?;
-            self.call(api, draft, helper, depth + 1)?;
-            let count = draft.typed.types.len();
-            (count < MAX_CALLS).then_some(Argument::Variable(count - 1))
+            self.made(api, draft, helper, depth)
         } else {
             let (earlier, variable) = self.pool.draw(of, &mut self.random)?;
             let variable = types.len() + variable;

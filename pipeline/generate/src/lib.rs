@@ -34,4 +34,4 @@ pub use shrinking::shrink;
 pub use vetting::{Author, Company, Purpose, keep_failing, keep_passing};
 
 /// Raised whenever the same subject and settings would give another suite.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;

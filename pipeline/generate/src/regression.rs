@@ -101,9 +101,11 @@ fn observers(api: &Api, sequence: &Sequence, effects: &[Effect], random: &mut Rn
     let Some(mut ownership) = Ownership::after(api, sequence) else { return Vec::new() };
     let (mut calls, mut seen) = (Vec::new(), HashSet::new());
     let own = sequence.0.iter().enumerate().rev();
-    let own = own.filter(|(_, call)| api.operations[call.operation].role != Role::Helper);
+    let own = own.filter(|(_, call)| {
+        api.operations[call.operation].role != Role::Helper && !call.stands_in(api)
+    });
     let variables = own.flat_map(|(at, call)| [at].into_iter().chain(call.changed(api)));
-    for variable in variables.filter(|&variable| seen.insert(variable)) {
+    for variable in variables.filter(|&it| !sequence.0[it].stands_in(api) && seen.insert(it)) {
         let Some(of) = effects[variable].variable else { continue };
         let fitting = (0..api.operations.len()).filter(|&id| {
             let operation = &api.operations[id];

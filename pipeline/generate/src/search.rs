@@ -170,9 +170,9 @@ impl Search {
         let Some(ownership) = Ownership::after(api, &typed.sequence) else { return };
         let (last, typed) = (typed.types.len() - 1, Rc::new(typed));
         for variable in typed.sequence.0[last].changed(api).chain([last]) {
-            let Some(of) = typed.types[variable].filter(|_| ownership.is_alive(variable)) else {
-                continue;
-            };
+            let is_usable =
+                ownership.is_alive(variable) && !typed.sequence.0[variable].stands_in(api);
+            let Some(of) = typed.types[variable].filter(|_| is_usable) else { continue };
             let digest = digests.iter().find(|digest| digest.0 == variable);
             let is_new = digest.is_none_or(|&(_, digest)| self.values.insert((of, digest)));
             // A digest may miss a part of a value. A getter's receiver is as it was, though.

@@ -1,6 +1,6 @@
 //! Sequences of calls, in which each call's result is a variable that later ones may use.
 
-use crate::{Api, Literal, OperationId, Passing, TypeId};
+use crate::{Api, Literal, OperationId, Passing, Role, TypeId};
 
 /// The position of the call that gave it.
 pub type Variable = usize;
@@ -43,6 +43,10 @@ impl Call {
         let changed =
             self.uses(api).filter(|it| matches!(it.1, Passing::Exclusive | Passing::Aliased));
         changed.map(|(variable, _)| variable)
+    }
+
+    pub(crate) fn stands_in(&self, api: &Api) -> bool {
+        api.operations[self.operation].role == Role::StandIn
     }
 
     /// There is none if one of its variables has no new number.
@@ -88,7 +92,8 @@ impl Sequence {
         arguments.any(|it| matches!(it, Argument::Literal(_, Literal::Integer(_))))
     }
 
-    pub fn passes_null(&self) -> bool {
-        self.0.iter().any(|call| call.arguments.contains(&Argument::Null))
+    /// A stand-in's methods may give null too.
+    pub fn passes_null(&self, api: &Api) -> bool {
+        self.0.iter().any(|call| call.arguments.contains(&Argument::Null) || call.stands_in(api))
     }
 }

@@ -41,6 +41,8 @@ const DEFAULT_EXCLUDES: &[&str] = &["**/*$*"];
 pub struct Suite {
     pub name: String,
     pub framework: Framework,
+    /// The compiler's `--release` for tests, if it has one.
+    pub release: String,
     /// Those of its module.
     pub classes: PathBuf,
     pub test_sources: PathBuf,

@@ -15,6 +15,28 @@ public class RegressionTest0 {
 END
 '''"#;
 
+#[track_caller]
+fn assert_plain_maven_passes(project: &Path, tests: usize) {
+    let output =
+        Command::new("mvn").args(["--batch-mode", "test"]).current_dir(project).output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let all = format!("Tests run: {tests}, Failures: 0, Errors: 0, Skipped: 0\n");
+    assert!(output.status.success() && printed.contains(&all), "{printed}");
+}
+
+#[test]
+fn a_suite_fits_surefires_includes_and_the_release_and_stands_in_for_interfaces() {
+    let site = Site::for_maven();
+    let project = site.maven_project("picky", "picky");
+    let printed = generate(&site, &project, &project, &["--calls=2000"]);
+    let written = files(&project);
+    let suite = &written[Path::new("src/test/java/generated/AdequacyRandom1TestCase.java")];
+    assert!(suite.contains("assertEquals(\"dear "), "{suite}");
+    // No abstract method counts as called, and a stand-in's null is no bug of the subject's.
+    assert!(printed.contains("3 no-arguments") && !printed.contains("crashes"), "{printed}");
+    assert_plain_maven_passes(&project, suite.matches("@Test").count());
+}
+
 #[test]
 fn a_study_measures_generated_suites_as_it_does_the_organic_one() {
     let site = Site::for_maven();
@@ -38,12 +60,7 @@ fn a_study_measures_generated_suites_as_it_does_the_organic_one() {
         site.write(&format!("api/{}", path.display()), text);
     }
     assert!(project.join(SUITE).exists());
-    let output =
-        Command::new("mvn").args(["--batch-mode", "test"]).current_dir(project).output().unwrap();
-    let printed = String::from_utf8_lossy(&output.stdout);
-    let all =
-        format!("Tests run: {}, Failures: 0, Errors: 0, Skipped: 0\n", random.tests.len() + 1);
-    assert!(output.status.success() && printed.contains(&all), "{printed}");
+    assert_plain_maven_passes(&project, random.tests.len() + 1);
 
     let (external, sources) = stored(&site, "api", Suite::External);
     assert_same_instrument(&external, &organic);

@@ -146,7 +146,7 @@ impl Catalog {
         let has_receiver = receiver.is_some();
         let parameters =
             receiver.iter().chain(&member.parameters).enumerate().map(|(position, ty)| {
-                let nullable = role == Role::Action
+                let nullable = matches!(role, Role::Action | Role::StandIn)
                     && !is_primitive(&ty.name)
                     && (position > 0 || !has_receiver);
                 Parameter { nullable, ..Parameter::new(self.id(ty), Passing::Aliased) }

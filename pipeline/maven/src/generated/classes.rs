@@ -26,6 +26,7 @@ pub struct Class {
     /// As a test spells it, if it can.
     pub spelling: Option<String>,
     pub is_constructible: bool,
+    pub is_interface: bool,
     /// Superclasses come first.
     pub supertypes: Vec<String>,
     pub members: Vec<Member>,
@@ -61,6 +62,8 @@ pub enum Kind {
     Array,
     Collection,
     Map,
+    /// A proxy for an interface.
+    Proxy,
 }
 
 /// An erased type, with its erased arguments.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use adequacy_engine::Stop;
-use adequacy_generate::{Ending, Execution, Mode, Sequence, out_of_time};
+use adequacy_generate::{Api, Ending, Execution, Mode, Sequence, out_of_time};
 use adequacy_model::{Reason, Stage};
 use adequacy_sandbox::{Answer, Breach, Command, End, Sandbox};
 use serde::de::DeserializeOwned;
@@ -116,8 +116,11 @@ impl<'a> Explorer<'a> {
             self.demand::<()>(&interpreter(catalog))?;
             self.interpreter = Some(hashes);
         }
-        match self.ask(mode.request(&catalog.api, sequences), clock)?.line {
-            Ok(line) => Ok(Execution::read_all(&catalog.api, sequences, &line, judge)),
+        let api = &catalog.api;
+        match self.ask(mode.request(api, sequences), clock)?.line {
+            Ok(line) => Ok(Execution::read_all(api, sequences, &line, |it, _, detail| {
+                judge(api, it, detail)
+            })),
             // The JVM has not said which sequence ended it.
             Err(_) if sequences.len() > 1 => {
                 self.run(catalog, &sequences[..sequences.len() / 2], mode)
@@ -139,7 +142,7 @@ fn interpreter(catalog: &Catalog) -> Value {
 }
 
 /// An exception is a refusal, unless the subject cannot have meant it.
-fn judge(sequence: &Sequence, _position: usize, detail: &str) -> Ending {
+fn judge(api: &Api, sequence: &Sequence, detail: &str) -> Ending {
     let [class, kind, place] = detail.split('\n').collect::<Vec<_>>()[..] else {
         return Ending::Misfit;
     };
@@ -153,7 +156,7 @@ fn judge(sequence: &Sequence, _position: usize, detail: &str) -> Ending {
         // Where the stack ends is chance.
         "StackOverflowError" => Ending::Crashed(class.to_owned()),
         "AssertionError" => crash(place),
-        "NullPointerException" if !sequence.passes_null() => crash(place),
+        "NullPointerException" if !sequence.passes_null(api) => crash(place),
         "ArrayIndexOutOfBoundsException" | "StringIndexOutOfBoundsException"
             if !sequence.passes_integer() =>
         {

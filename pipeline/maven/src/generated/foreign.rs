@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use adequacy_generate::Role;
+use itertools::Itertools;
 
 use super::catalog::{Catalog, made};
 use super::classes::{
@@ -23,6 +24,7 @@ const CONTAINERS: &[(Kind, &str)] = &[
     (Kind::Map, "java.util.Properties"),
 ];
 const LENGTHS: [usize; 5] = [0, 1, 2, 3, 5];
+const MAX_ANSWERS: usize = 5;
 
 /// The lines of the JDK's list: a role, a class, a member and its parameters.
 fn jdk_members() -> impl Iterator<Item = (Role, String, &'static str, Vec<String>)> {
@@ -91,6 +93,7 @@ impl Catalog {
             for of in wanted.into_iter().filter(|&of| asked.insert(of)) {
                 let ty = self.types[of].clone();
                 self.add_containers(classes, &ty);
+                self.add_stand_ins(classes, &ty);
                 let fits = |member: &Member| match ty.name.as_str() {
                     OBJECT => member.result.name == OBJECT,
                     wanted => classes.is_subtype(&member.result.name, wanted),
@@ -119,6 +122,18 @@ impl Catalog {
             .into_iter()
             .filter(|it| it.0 != Role::Helper)
             .for_each(|(role, class, member)| add(self, role, class, member));
+    }
+
+    /// One with no answers, and one with an answer for each of the first types that its methods give.
+    fn add_stand_ins(&mut self, classes: &Classes, ty: &Use) {
+        let Some(class) = classes.0.get(&ty.name).filter(|it| it.is_interface) else { return };
+        let methods = class.members.iter().filter(|it| it.kind == Kind::Method && !it.is_static);
+        let results = methods.map(|method| method.result.clone());
+        let answers = results.filter(|it| classes.spelling(&it.name).is_some()).unique();
+        for answers in [vec![], answers.take(MAX_ANSWERS).collect()].into_iter().dedup() {
+            let member = made(Kind::Proxy, answers, ty.clone());
+            self.add(classes, Role::StandIn, (&ty.name, &member), None);
+        }
     }
 
     fn add_containers(&mut self, classes: &Classes, ty: &Use) {

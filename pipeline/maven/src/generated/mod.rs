@@ -5,6 +5,7 @@ mod classes;
 mod explorer;
 mod foreign;
 mod module;
+mod naming;
 mod printer;
 
 use std::path::{Path, PathBuf};
@@ -24,6 +25,7 @@ use crate::suite::{Framework, Suite};
 use crate::workshop::{Workshop, joined};
 use explorer::Explorer;
 use module::Module;
+use naming::Naming;
 
 /// Where one module's generated tests go.
 struct Destination<'a> {
@@ -89,17 +91,19 @@ fn random(
         let literals = words
             .iter()
             .map(|words| words.iter().filter_map(|it| Literal::from_word(it)).collect());
-        let own = own.iter().map(|(name, _)| name.clone()).zip(literals).collect();
+        let names = own.iter().map(|(name, _)| name.clone());
         let main =
             ["-cp".into(), built.harness.instrument_class_path(), "adequacy.explorer.Main".into()];
         let arguments =
             main.into_iter().chain(suite.libraries().map(|it| it.display().to_string()));
         let java =
             suite.java(workshop, jdk).args(suite.properties().map(|pair| format!("-D{pair}")));
+        let naming = Naming::choose(built.instrument, destination, generation)?;
         modules.push(Module::describe(
             destination,
             Explorer::new(workshop, java, arguments.collect()),
-            own,
+            names.zip(literals).collect(),
+            naming,
         )?);
     }
     let listings = random_suite(built.workshop.job, settings, modules, generation)?;
@@ -122,6 +126,7 @@ impl Destination<'_> {
         &self,
         files: impl Iterator<Item = (&'p Path, String)>,
         jars: &[PathBuf],
+        options: &[&str],
     ) -> Result<Option<Complaints>, Stop> {
         let Self { workshop, jdk, suite, classes, .. } = self;
         let (mut sandbox, mut paths) = (workshop.builder(false)?, Vec::new());
@@ -155,6 +160,7 @@ impl Destination<'_> {
                 "-cp",
                 &joined(suite.libraries().chain(jars.iter().map(PathBuf::as_path))),
             ])
+            .args(options)
             .args(paths);
         let finished = workshop.run(&mut sandbox, Stage::Generate, javac)?;
         let lines = finished.output.lines().filter_map(|line| {
@@ -192,7 +198,7 @@ impl Destination<'_> {
             jars.push(workshop.tool(&name));
         }
         let files = output.sources.iter().map(|(path, text)| (path.as_path(), text.clone()));
-        let complaints = self.compile(files, &jars)?;
+        let complaints = self.compile(files, &jars, &[])?;
         generation
             .files
             .extend(output.sources.into_iter().map(|(path, text)| (self.sources.join(path), text)));

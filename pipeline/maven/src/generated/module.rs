@@ -16,12 +16,12 @@ use super::catalog::Catalog;
 use super::classes::{Class, Classes};
 use super::explorer::Explorer;
 use super::foreign::mentioned;
+use super::naming::Naming;
 use super::printer::{Printer, ascii};
 use crate::suite::Framework;
 
 /// A test loads its whole class each time that it runs alone.
 const TESTS_PER_CLASS: usize = 50;
-const PACKAGE: &str = "generated";
 
 const TEMPLATE: &str = include_str!("../../templates/Suite.java");
 const REGRESSION: &str =
@@ -33,6 +33,7 @@ pub struct Module<'a> {
     destination: &'a Destination<'a>,
     catalog: Catalog,
     explorer: Explorer<'a>,
+    naming: Naming,
 }
 
 impl<'a> Module<'a> {
@@ -41,6 +42,7 @@ impl<'a> Module<'a> {
         destination: &'a Destination,
         mut explorer: Explorer<'a>,
         own: Vec<(String, Vec<Literal>)>,
+        naming: Naming,
     ) -> Result<Self, Stop> {
         let (own, literals): (Vec<_>, Vec<_>) = own.into_iter().unzip();
         let mut classes = Classes::default();
@@ -52,7 +54,7 @@ impl<'a> Module<'a> {
         explorer.rest();
         let mut catalog = Catalog::new(classes, own);
         catalog.api.literals = literals;
-        Ok(Self { destination, catalog, explorer })
+        Ok(Self { destination, catalog, explorer, naming })
     }
 
     /// One class of tests. Parts count from 1.
@@ -60,8 +62,8 @@ impl<'a> Module<'a> {
         let Destination { suite, sources, .. } = self.destination;
         let (folder, class, explanation) = match purpose {
             Purpose::Suite => {
-                let folder = sources.join(self.package().unwrap_or_default());
-                (folder, format!("AdequacyRandom{part}Test"), REGRESSION)
+                let folder = sources.join(self.naming.package.unwrap_or_default());
+                (folder, self.naming.class(part), REGRESSION)
             }
             Purpose::Crashes => {
                 let class = format!("{}CrashesTest", class_name(&suite.name));
@@ -87,18 +89,14 @@ impl<'a> Module<'a> {
         let mut imports = printer.imports.into_inner();
         imports.insert(marker.to_owned());
         let imports: String = imports.iter().map(|name| format!("\nimport {name};")).collect();
-        let package = self.package().map(|it| format!("package {it};\n\n")).unwrap_or_default();
+        let package =
+            self.naming.package.map(|it| format!("package {it};\n\n")).unwrap_or_default();
         let heading = ascii(&format!("{package}import static {assertions}.*;\n{imports}"));
         let template = (TEMPLATE.replacen("PURPOSE", explanation, 1))
             .replacen("DECLARATION", &format!("{class}{parent}"), 1)
             .replacen("HEADING", &heading, 1);
         let path = folder.join(class).with_extension("java");
         Listing { entries, ..Listing::framed(path, &template, remark) }
-    }
-
-    /// No other package can name a class of the unnamed one.
-    fn package(&self) -> Option<&'static str> {
-        self.catalog.own.iter().all(|name| name.contains('.')).then_some(PACKAGE)
     }
 }
 
@@ -119,7 +117,10 @@ impl Author for Module<'_> {
     }
 
     fn compile(&mut self, listings: &[Listing]) -> Result<Option<Complaints>, Stop> {
-        self.destination.compile(listings.iter().map(|it| (it.path.as_path(), it.text())), &[])
+        let release = self.destination.suite.release.as_str();
+        let options = if release.is_empty() { &[][..] } else { &["--release", release] };
+        let files = listings.iter().map(|it| (it.path.as_path(), it.text()));
+        self.destination.compile(files, &[], options)
     }
 
     fn failures(
@@ -127,9 +128,9 @@ impl Author for Module<'_> {
         listings: &[Listing],
         company: Company,
     ) -> Result<BTreeSet<String>, Stop> {
-        let prefix = self.package().map(|name| format!("{name}.")).unwrap_or_default();
-        let class =
-            |path: &Path| format!("{prefix}{}", path.file_stem().unwrap_or_default().display());
+        let class = |path: &Path| {
+            self.naming.qualified(&path.file_stem().unwrap_or_default().to_string_lossy())
+        };
         let tests = listings
             .iter()
             .flat_map(|it| it.entries.iter().map(|entry| (class(&it.path), &entry.name)));

@@ -128,6 +128,7 @@ impl<'a> Printer<'a> {
             Kind::Same => list,
             Kind::Array => format!("new {target} {{{list}}}"),
             Kind::Collection => format!("with(new {target}(), new Object[] {{{list}}})"),
+            Kind::Proxy => format!("standIn({target}.class, new Object[] {{{list}}})"),
             Kind::Map => format!("withPairs(new {target}(), new Object[] {{{list}}})"),
         }
     }

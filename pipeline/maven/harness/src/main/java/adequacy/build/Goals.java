@@ -22,6 +22,9 @@ public final class Goals implements MojoExecutionListener {
   /** A generated suite needs none of the project's own tests, and each module gets one. */
   static final boolean GENERATING = System.getenv("ADEQUACY_GENERATING") != null;
 
+  /** The key in a module's context for the release of Java that its tests are compiled for. */
+  static final String RELEASE = "adequacy.release";
+
   private final RepositorySystem repositories;
 
   @Inject
@@ -37,6 +40,8 @@ public final class Goals implements MojoExecutionListener {
       fitCompiler(compiler);
       if (GENERATING && goal.endsWith("testCompile")) {
         compiler.set("skip", true);
+        Object own = compiler.get("testRelease");
+        event.getProject().setContextValue(RELEASE, own == null ? compiler.get("release") : own);
       }
     } else if (goal.equals("maven-surefire-plugin:test")) {
       noteSuite(event, new Parameters(event.getMojo()));

@@ -26,6 +26,7 @@ final class Suite {
   final String name;
   final List<Report.Entry> classPath;
   final String framework;
+  final String release;
   final File classes;
   final File testSources;
   final File testClasses;
@@ -45,6 +46,7 @@ final class Suite {
   Suite(MojoExecutionEvent event, Parameters surefire, TestClassPath libraries)
       throws IOException, MojoExecutionException {
     framework = libraries.framework();
+    release = Objects.toString(event.getProject().getContextValue(Goals.RELEASE), "");
     classPath = libraries.entries(surefire);
     classes = (File) surefire.get("classesDirectory");
     testSources = new File(event.getProject().getBuild().getTestSourceDirectory());

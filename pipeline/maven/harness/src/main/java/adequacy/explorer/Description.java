@@ -53,6 +53,7 @@ final class Description {
   final String spelling;
 
   final boolean isConstructible;
+  final boolean isInterface;
   final List<String> supertypes = new ArrayList<>();
   final List<Member> members = new ArrayList<>();
 
@@ -61,6 +62,7 @@ final class Description {
     spelling = spelling(type);
     boolean isInner = type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
     isConstructible = !Modifier.isAbstract(type.getModifiers()) && !isInner;
+    isInterface = type.isInterface();
     Set<Class<?>> lineage = lineage(type, new LinkedHashSet<>());
     lineage.stream().skip(1).forEach(it -> supertypes.add(it.getName()));
     // Reflection promises no order.

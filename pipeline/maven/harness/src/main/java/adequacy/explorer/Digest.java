@@ -36,6 +36,8 @@ final class Digest {
     Class<?> type = value.getClass();
     if (value instanceof Enum) {
       mix(((Enum<?>) value).name());
+    } else if (StandIn.behind(value) != null) {
+      add(StandIn.behind(value).answers);
     } else if (type.isArray()) {
       mix(Array.getLength(value));
       for (int each = 0; each < Array.getLength(value) && parts < MAX_PARTS; each++) {

@@ -119,6 +119,10 @@ final class Interpreter {
       answer.append(operation.isVoid() ? "=,, " : "=null,, ");
       return null;
     }
+    if (StandIn.behind(result) != null && !operation.makesStandIn()) {
+      answer.append("=Object,, ");
+      return null;
+    }
     String word = operation.keepsResult() ? null : Words.of(result);
     if (word != null) {
       boolean isUseless =

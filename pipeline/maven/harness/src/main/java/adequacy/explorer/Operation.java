@@ -7,6 +7,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -62,6 +63,8 @@ final class Operation {
           Array.set(array, each, arguments[each]);
         }
         return array;
+      case "proxy":
+        return Proxy.newProxyInstance(classes, new Class<?>[] {type}, new StandIn(arguments));
       case "collection":
         Collection<Object> items = (Collection<Object>) type.getConstructor().newInstance();
         items.addAll(Arrays.asList(arguments));
@@ -73,6 +76,10 @@ final class Operation {
         }
         return map;
     }
+  }
+
+  boolean makesStandIn() {
+    return kind.equals("proxy");
   }
 
   /** Whether it is there to make a variable, even of a literal. */
