@@ -23,8 +23,12 @@ const OPTIONS: [&str; 7] = [
     "-XX:-BytecodeVerificationRemote",
     "-Djava.awt.headless=true",
 ];
-/// Makes every identity hash 1, so that the search does not depend on them.
-const CONSTANT_HASHES: [&str; 2] = ["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"];
+/// Make every identity hash 1 and parallel streams serial, so that the search depends on neither.
+const REPEATABLE: [&str; 3] = [
+    "-XX:+UnlockExperimentalVMOptions",
+    "-XX:hashCode=2",
+    "-Djava.util.concurrent.ForkJoinPool.common.parallelism=0",
+];
 
 /// For loops that count no steps, as those of the JDK.
 const CLOCK_PER_SEARCH: Duration = Duration::from_secs(3);
@@ -62,7 +66,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn start(&mut self, hashes: Hashes) -> Result<(), Stop> {
-        let options = CONSTANT_HASHES.iter().filter(|_| hashes == Hashes::Constant);
+        let options = REPEATABLE.iter().filter(|_| hashes == Hashes::Constant);
         let command = self.java.clone().args(options).args(&self.arguments);
         self.interpreter = None;
         Ok(self.sandbox()?.settle(command)?)

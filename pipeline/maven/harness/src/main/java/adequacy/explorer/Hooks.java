@@ -29,6 +29,9 @@ public final class Hooks {
 
   private static final Locale LOCALE = Locale.getDefault();
   private static final TimeZone ZONE = TimeZone.getDefault();
+  /** Finalizers and parallel streams also run the subject's code, on other threads. */
+  private static final Thread CALLER = Thread.currentThread();
+
   private static final long[] RECENT = new long[1 << 12];
   static final Set<Long> PASSED = new LinkedHashSet<>();
 
@@ -105,7 +108,7 @@ public final class Hooks {
 
   public static long at(long path, int function, int node) {
     long place = (long) function << 32 | node;
-    if (RECENT[slot(place)] != ~place) {
+    if (RECENT[slot(place)] != ~place && Thread.currentThread() == CALLER) {
       RECENT[slot(place)] = ~place;
       PASSED.add(place);
     }
