@@ -76,7 +76,6 @@ bench-growth: binary ## Measure a subject of 100,000 lines, and a study with one
 evaluate-generated: binary ## Judge random suites on held-out subjects, and feedback against none
 	$(EVALUATE) generated configs/evaluation/generated-cargo.toml
 	$(EVALUATE) feedback configs/evaluation/feedback.toml
-	$(EVALUATE) generated configs/evaluation/generated-maven-second.toml
 	$(EVALUATE) generated configs/evaluation/generated-maven.toml
 
 bench-harvest: release ## Harvest 1,700 repositories from loopback servers, and compare with `git clone`
