@@ -9,7 +9,7 @@ use adequacy_dispatch::Error as DispatchError;
 use adequacy_model::{Failure, LockError, SaveError, StoreError, StudyError};
 use console::style;
 
-use crate::summary::printable;
+use crate::summary::{percent, printable};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -45,6 +45,10 @@ pub enum Error {
     UnknownProject(String),
     #[error("{project} {failure}\n{}", failure.log)]
     Subject { project: String, failure: Failure },
+    #[error("the mutation score is {}, and --fail-under asks for {}", percent(*score), percent(Some(*least)))]
+    LowScore { score: Option<f64>, least: f64 },
+    #[error("{0}")]
+    Usage(String),
     #[error("this machine is not ready")]
     NotReady,
 }
@@ -54,7 +58,7 @@ impl Error {
     pub fn is_usage(&self) -> bool {
         match self {
             Self::Study(_) | Self::NothingMeasured(_) | Self::UnknownProject(_) => true,
-            Self::NoGeneratorFolder(_) => true,
+            Self::NoGeneratorFolder(_) | Self::Usage(_) => true,
             Self::Analysis(adequacy_analysis::Error::Occupied(_)) => true,
             Self::Save(SaveError::Occupied(_)) => true,
             Self::Table(_) | Self::Model(_) | Self::NoTable(_) | Self::UnwantedTable => true,
@@ -70,6 +74,7 @@ impl Error {
             // The reader has seen enough, as `head` does.
             Self::Io(error) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
             Self::Subject { .. } => 3,
+            Self::LowScore { .. } => 4,
             _ if self.is_usage() => 2,
             _ => 1,
         };

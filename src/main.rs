@@ -2,13 +2,17 @@
 
 mod analysis;
 mod arguments;
-mod commands;
+mod comparison;
 mod doctor;
 mod error;
-mod generation;
+mod export;
+mod grammar;
 mod interruption;
 mod progress;
+mod project;
+mod setup;
 mod status;
+mod study;
 mod summary;
 
 use std::process::ExitCode;
@@ -21,18 +25,23 @@ use arguments::Command;
 
 fn main() -> ExitCode {
     let ended = match Command::parse() {
-        Command::Run { study, jobs, retry } => commands::run(&study, jobs.count, &retry),
-        Command::Harvest(study) => commands::harvest(&study),
-        Command::Report(study) => commands::report(&study),
+        Command::Init { file } => setup::init(&file),
+        Command::Run { study, jobs, retry } => study::run(&study, jobs.count, &retry),
+        Command::Harvest(study) => study::harvest(&study),
+        Command::Report(study) => study::report(&study),
         Command::Status(options) => status::show(&options),
-        Command::Measure(options) => commands::measure(&options),
-        Command::Generate(options) => generation::generate(&options),
+        Command::Measure(options) => project::measure(&options),
+        Command::Generate(options) => project::generate(&options),
+        Command::Compare(options) => comparison::compare(&options),
+        Command::Grammar(options) => grammar::list(&options),
         Command::Analyze(options) => analysis::analyze(&options),
         Command::Predict(options) => analysis::predict(&options),
         Command::Doctor => doctor::examine(),
+        Command::Completions { shell } => setup::completions(shell),
+        Command::Schema { document } => setup::schema(document),
         Command::Agent => agent::serve().map_err(Into::into),
         Command::Toolchains => toolchains::describe().map_err(Into::into),
-        Command::SlurmJob { batch, index } => commands::slurm_job(&batch, index),
+        Command::SlurmJob { batch, index } => study::slurm_job(&batch, index),
         Command::Interrupted { signal } => interruption::finish(signal),
     };
     ended.map_or_else(|error| error.report(), |()| ExitCode::SUCCESS)

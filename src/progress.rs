@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use adequacy_analysis::Score;
 use adequacy_dispatch::{Error, Event, Progress};
 use adequacy_harvest::Event as Harvest;
-use adequacy_model::{Measurement, Outcome, Stage};
+use adequacy_model::{Measurement, Outcome, Reason, Stage};
 use indicatif::{
     HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle,
 };
@@ -130,8 +130,12 @@ impl StudyDisplay {
 fn ending(result: Result<&Measurement, &Error>) -> String {
     match result {
         Err(fault) => format!("not measured: {fault}"),
+        Ok(measurement) if measurement.outcome.is_absence() => "it has no such suite".to_owned(),
         Ok(Measurement { outcome: Outcome::Failed(failure), .. }) => {
-            let cause = failure.log.lines().find(|line| line.starts_with("error"));
+            let is_cause = |line: &&str| {
+                line.starts_with("error") || failure.reason == Reason::BadSpecification
+            };
+            let cause = failure.log.lines().find(is_cause);
             cause.map_or(failure.to_string(), |cause| format!("{failure} ({cause:.100})"))
         }
         Ok(measurement) => format!(

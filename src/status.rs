@@ -62,6 +62,7 @@ fn logs(project: &str, status: &Status, store: &Store) -> Result<String, Error> 
 fn word(state: &State) -> &'static str {
     match state {
         State::Measured => "measured",
+        State::Absent => "absent",
         State::Failed(_) => "failed",
         State::Running(_) => "running",
         State::Stopped(_) => "stopped",
@@ -76,7 +77,7 @@ fn document(status: &Status) -> Value {
         match state {
             State::Failed(it) => (entry["stage"], entry["reason"]) = (json!(it.stage), json!(it.reason)),
             State::Running(at) | State::Stopped(at) => entry["at"] = json!(at),
-            State::Measured | State::Waiting => {}
+            State::Measured | State::Absent | State::Waiting => {}
         }
         entry
     });
@@ -100,10 +101,11 @@ impl Display for Overview<'_> {
         let Status { is_active, unfetched, unharvested, tasks, work_left } = self.status;
         let count = |wanted| tasks.iter().filter(|it| word(&it.state) == wanted).count();
         let unfetched = unfetched.len() * self.study.suites.len();
-        let (done, total) = (count("measured") + count("failed"), tasks.len() + unfetched);
+        let (done, total) =
+            (count("measured") + count("absent") + count("failed"), tasks.len() + unfetched);
         writeln!(f, "{}: {done} of {total} done", self.study.name)?;
-        let counts =
-            ["measured", "failed", "running", "stopped", "waiting"].map(|it| (count(it), it));
+        let counts = ["measured", "absent", "failed", "running", "stopped", "waiting"]
+            .map(|it| (count(it), it));
         for (count, what) in counts.into_iter().chain([(unfetched, "not yet fetched")]) {
             if count > 0 {
                 writeln!(f, "{count:>8} {what}")?;

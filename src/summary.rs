@@ -1,5 +1,7 @@
 //! A measurement for a developer: the figures, the least-tested functions and the survivors.
 
+mod generation;
+
 use std::cmp::Reverse;
 use std::fmt::{self, Display, Formatter};
 use std::fs;
@@ -7,8 +9,8 @@ use std::path::Path;
 
 use adequacy_analysis::Score;
 use adequacy_model::{
-    Change, Criterion, Edit, Function, Generation, Measurement, MutantStatus, Obstacle, Tally,
-    TestStatus, UnmeasuredReason,
+    Change, Criterion, Edit, Function, Measurement, MutantStatus, Tally, TestStatus,
+    UnmeasuredReason,
 };
 use console::style;
 use strum::VariantArray;
@@ -108,23 +110,6 @@ impl Summary<'_> {
         })
     }
 
-    pub fn generation(&self, f: &mut Formatter) -> fmt::Result {
-        let Some(Generation { functions, uncalled, crashes, .. }) = &self.measurement.generation
-        else {
-            return Ok(());
-        };
-        section(f, "Possible bugs", crashes, usize::MAX, |f, crash| {
-            writeln!(f, "  {}", printable(crash))
-        })?;
-        let reasons = Obstacle::VARIANTS.iter().filter_map(|&reason| {
-            let mut names = uncalled.iter().filter(|it| it.reason == reason).map(|it| &it.name);
-            let first = printable(names.next()?);
-            Some(format!("{:>5} {reason}, such as {first}", 1 + names.count()))
-        });
-        let title = format!("Not called: {} of {functions} public functions", uncalled.len());
-        section(f, &title, &Vec::from_iter(reasons), usize::MAX, |f, line| writeln!(f, "{line}"))
-    }
-
     pub fn figures(&self, f: &mut Formatter) -> fmt::Result {
         let Measurement { project, tests, coverage, mutants, sample, .. } = self.measurement;
         let passed = tests.iter().filter(|test| test.status == TestStatus::Passed).count();
@@ -178,7 +163,7 @@ impl Summary<'_> {
     }
 }
 
-fn section<T>(
+pub fn section<T>(
     f: &mut Formatter,
     title: &str,
     entries: &[T],

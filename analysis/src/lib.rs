@@ -8,6 +8,7 @@ mod error;
 mod figures;
 mod folder;
 mod group;
+mod kill_matrix;
 mod models;
 mod output;
 mod report;
@@ -17,6 +18,7 @@ mod statistics;
 mod table;
 
 pub use error::Error;
+pub use kill_matrix::{Redundancy, Subsumption};
 pub use models::{Forecast, ModelError, Models};
 pub use report::{About, Report};
 pub use score::Score;

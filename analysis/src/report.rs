@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use adequacy_model::Reported;
+use adequacy_model::{Reported, Suite};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::analyses::Chapter;
@@ -15,6 +16,8 @@ use crate::output::{estimates, latex, page, readme, terminal};
 use crate::{Error, Models, Row, folder, table};
 
 const INDEX: &str = "index.html";
+/// A suite from specifications needs this many measured subjects to be fitted.
+const ENOUGH_SUBJECTS: usize = 30;
 
 /// What a report says of its rows besides their figures.
 #[derive(Clone, Copy, Default)]
@@ -31,6 +34,8 @@ pub struct Report<'a> {
     pub(crate) about: About<'a>,
     pub(crate) rows: Vec<&'a Row>,
     pub(crate) chapters: Vec<Chapter<'a>>,
+    /// Those that are only tabulated.
+    unfitted: Vec<Group<'a>>,
     pub(crate) comparison: Option<Comparison>,
 }
 
@@ -42,12 +47,19 @@ impl<'a> Report<'a> {
             let values: Vec<_> = row.values.values().map(|value| value.to_bits()).collect();
             (row.project.to_lowercase(), &row.corpus, &row.ecosystem, &row.suite, values)
         });
-        let chapters: Vec<_> = Group::split(&rows).into_par_iter().map(Chapter::new).collect();
-        Self { about, rows, comparison: compare(about.reported, &chapters), chapters }
+        let measured =
+            rows.iter().filter(|row| row.loss.is_none()).counts_by(|row| row.suite.as_str());
+        let (unfitted, fitted): (Vec<_>, Vec<_>) =
+            Group::split(&rows).into_iter().partition(|group| {
+                group.suite.parse().is_ok_and(Suite::is_specified)
+                    && measured.get(group.suite) < Some(&ENOUGH_SUBJECTS)
+            });
+        let chapters: Vec<_> = fitted.into_par_iter().map(Chapter::new).collect();
+        Self { about, rows, comparison: compare(about.reported, &chapters), chapters, unfitted }
     }
 
     pub(crate) fn side_by_side(&self) -> Option<SideBySide<'_>> {
-        SideBySide::new(&self.chapters)
+        SideBySide::new(&self.chapters, &self.unfitted, &self.rows)
     }
 
     pub fn write_table(&self, path: &Path) -> Result<(), Error> {

@@ -1,4 +1,4 @@
-//! The options of `analyze` and `predict`.
+//! The options of `analyze`, `predict` and `compare`.
 
 use std::path::PathBuf;
 
@@ -89,13 +89,26 @@ impl Coverage {
     }
 }
 
+#[derive(Args)]
+pub struct CompareOptions {
+    /// What `measure --matrix --json` printed, or a study's measurement
+    #[arg(value_name = "FIRST.json")]
+    pub first: PathBuf,
+    /// Another suite's, with the same mutants
+    #[arg(value_name = "SECOND.json")]
+    pub second: Option<PathBuf>,
+    /// Print every test and mutant, as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let parts = text.split_once('=').filter(|(_, theirs)| !theirs.trim().is_empty());
     let (ours, theirs) = parts.ok_or("give our name, `=` and the table's, as in mutation=score")?;
     Ok((ours.to_owned(), theirs.to_owned()))
 }
 
-fn ratio(text: &str) -> Result<f64, &'static str> {
+pub(super) fn ratio(text: &str) -> Result<f64, &'static str> {
     adequacy_analysis::ratio(text)
         .ok_or("give a ratio from 0 to 1, or a percentage with its % sign")
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod containment;
+mod conventions;
 mod definitions;
 mod findings;
 mod generated;

@@ -72,3 +72,26 @@ fn what_one_test_leaves_in_a_static_hides_no_mutant_from_another() {
         (Operator::VoidMethodCalls, vec![3])
     );
 }
+
+#[test]
+fn a_slow_suite_is_optimized_and_keeps_its_checks() {
+    let code = r#"pub fn count(most: u32) -> u32 { let mut n = 0; for _ in 0..most { n = std::hint::black_box(most); } n }
+        pub fn next(n: u8) -> u8 { debug_assert!(n != 7); n + 1 }
+        #[test] fn slow() { assert_eq!(count(11_000_000), 11_000_000); }
+        #[test] #[should_panic] fn overflows() { next(std::hint::black_box(255)); }
+        #[test] #[should_panic] fn asserts() { next(7); }
+        #[test] fn is_optimized() {
+            fn place() -> usize { let local = 0_u8; &raw const local as usize }
+            fn deep(n: u32) -> usize { if n == 0 { place() } else { deep(n - 1) } }
+            assert!(deep(std::hint::black_box(100)).abs_diff(deep(0)) < 1000);
+        }"#;
+    let site = Site::new();
+    let slow = site.measure(&site.library("slow", code), &[]);
+    assert!(slow.tests.iter().all(|test| test.log.is_none()), "{:?}", slow.tests);
+    let quick = site.measure(&site.library("quick", &code.replace("11_000_000", "11")), &[]);
+    assert!(quick.tests.iter().all(|test| test.log.is_some() == (test.name == "is_optimized")));
+    let statuses = |it: &adequacy_model::Measurement| {
+        Vec::from_iter(it.mutants.iter().map(|it| it.verdict.status))
+    };
+    assert_eq!((slow.coverage, statuses(&slow)), (quick.coverage, statuses(&quick)));
+}

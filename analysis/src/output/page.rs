@@ -1,9 +1,7 @@
 //! Fills `templates/index.html`.
 
-use adequacy_model::Criterion;
 use askama::Template;
 use itertools::Itertools;
-use strum::VariantArray;
 
 use super::NO_SUBJECTS;
 use crate::results::number::{count, ratio};
@@ -35,9 +33,7 @@ fn subjects(rows: &[&Row]) -> Tabular {
     ];
     let labels = labels.iter().filter(|(_, label)| !rows.iter().map(|row| label(row)).all_equal());
     let labels = labels.collect_vec();
-    let ratios =
-        Criterion::VARIANTS.iter().map(|&it| Column::Coverage(it)).chain([Column::Mutation]);
-    let ratios = ratios.collect_vec();
+    let ratios = Column::ratios().collect_vec();
 
     let mut caption = "Choose a heading to sort by it. A dash is a figure that is missing or has \
                        nothing to count, such as the branch coverage of code without branches."

@@ -5,15 +5,19 @@ use itertools::Itertools;
 use super::NO_SUBJECTS;
 use crate::Report;
 use crate::analyses::Chapter;
+use crate::analyses::suites::SideBySide;
 use crate::results::Tabular;
 
 /// The text has no final newline.
 pub fn render(report: &Report) -> String {
-    if report.chapters.is_empty() {
+    if report.rows.is_empty() {
         return NO_SUBJECTS.to_owned();
     }
     let published = report.comparison.iter().flat_map(|it| [grid(&it.table), it.summary.clone()]);
-    let suites = report.side_by_side().map(|it| format!("{}\n{}", grid(&it.tables[1]), it.summary));
+    let suites = report.side_by_side().map(|SideBySide { tables, summary, .. }| {
+        let measured = tables.iter().filter(|table| table.name != SideBySide::FITS);
+        format!("{}\n{summary}", measured.map(grid).join("\n\n"))
+    });
     report.chapters.iter().flat_map(paragraphs).chain(published).chain(suites).join("\n\n")
 }
 

@@ -81,6 +81,11 @@ impl Column {
         .concat()
     }
 
+    /// The four coverages and the mutation score.
+    pub fn ratios() -> impl Iterator<Item = Self> {
+        Criterion::VARIANTS.iter().map(|&it| Self::Coverage(it)).chain([Self::Mutation])
+    }
+
     pub fn kind(self) -> Kind {
         use Column::*;
         match self {

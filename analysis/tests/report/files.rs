@@ -26,6 +26,7 @@ fn the_score_is_detected_over_viable_mutants() {
 fn the_table_has_ratios_then_counts_then_times() {
     let tally = |covered, total| Tally { covered, total };
     let function = |path| Function {
+        places: Default::default(),
         name: "f".into(),
         file: "src/lib.rs".into(),
         line: 1,

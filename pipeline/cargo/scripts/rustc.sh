@@ -11,11 +11,12 @@ if [ -z "${CARGO_PRIMARY_PACKAGE:-}" ]; then
     exec "$@" -L "dependency=$ADEQUACY_RUNTIME"
 fi
 
-unit='' is_test='' previous=''
+unit='' is_test='' previous='' optimize=${ADEQUACY_OPTIMIZE:-}
 for argument; do
     case "$previous $argument" in
         "-C extra-filename="*) unit=$ADEQUACY_UNITS/${argument#*=-} ;;
         *" --test" | "--cfg test") is_test=yes ;;
+        "-C opt-level="*) optimize='' ;;
     esac
     previous=$argument
 done
@@ -24,6 +25,15 @@ unit=${unit:-$ADEQUACY_UNITS/$CARGO_PKG_NAME-$CARGO_CRATE_NAME}
 
 set -- "$@" -L "dependency=$ADEQUACY_RUNTIME" --cap-lints allow \
     --extern "__adequacy=$ADEQUACY_RUNTIME/libadequacy_runtime.rlib"
+recorder=$ADEQUACY_RUNTIME/libadequacy_recorder.rlib
+[ -e "$recorder" ] && set -- "$@" --extern "__adequacy_recorder=$recorder"
+
+if [ -n "$optimize" ]; then
+    # Optimizing turns off these assertions and the checks for overflow. A later option still can.
+    compiler=$1
+    shift
+    set -- "$compiler" -C opt-level=1 -C debug-assertions=on "$@"
+fi
 
 if [ -z "${ADEQUACY_FIRST_BUILD:-}" ]; then
     [ -e "$unit.broken" ] && exit 0

@@ -14,20 +14,21 @@ use std::panic::resume_unwind;
 use std::path::Path;
 use std::thread;
 
-use adequacy_engine::{Folders, Job, Program, Stop};
+use adequacy_engine::{Folders, Job, Program, Sharing, Stop};
 use adequacy_model::{Measurement, Reason, Stage};
 use adequacy_sandbox::{Sandbox, copy};
 
 pub use toolchain::{NoToolchain, Toolchain};
 
 use build::{Compiler, Instrumentation, Packages, Unit};
-use harness::{Doctests, Test, Tester};
+use generated::{Built, Groundwork};
+use harness::{Doctests, Pace, Test, Tester};
 use instrument::Survey;
 use source::Sources;
 use workshop::Workshop;
 
 /// Raised whenever the same subject and settings would give another measurement.
-pub const REVISION: u32 = 2;
+pub const REVISION: u32 = 3;
 
 /// Enough to parse and walk any file within the limits on nesting. Only what is used is backed.
 const STACK_BYTES: usize = 1 << 30;
@@ -92,40 +93,47 @@ fn run_stages(
         (units, measurement.dropped_targets) = compiler.first_build(&mut sandbox)?;
         workshop.keep_pristine(&mut sandbox).map(|()| units)
     })?;
-    let survey = job.stage(Stage::Instrument, || survey(&compiler, &units, sources));
-    let (mut program, mut tests) = job.stage(Stage::Instrument, || {
-        instrument(&compiler, &units, (&survey, sources), &mut sandbox, measurement)
-    })?;
-    if let Some(generator) = &job.settings.generator {
+    let production =
+        |unit: &Unit| unit.production_crate(&packages, sources, &workshop.subject.inside);
+    let crates = Vec::from_iter(units.iter().filter_map(production));
+    let survey =
+        job.stage(Stage::Instrument, || Survey::of(sources, &crates, job.settings.operators()));
+    let built = Built { compiler: &compiler, units: &units, survey: &survey, sources };
+    let lay = |it| job.stage(Stage::Generate, || Groundwork::lay(it, built, &mut sandbox));
+    let groundwork = job.settings.generator.as_ref().map(lay).transpose()?;
+    let (mut program, mut tests) =
+        job.stage(Stage::Instrument, || instrument(built, &mut sandbox, measurement))?;
+    if let Some(groundwork) = groundwork {
         measurement.dropped_targets.clear();
-        tests = job.stage(Stage::Generate, || {
-            generated::tests(generator, (&compiler, &units, &survey), &mut sandbox, measurement)
-        })?;
+        tests =
+            job.stage(Stage::Generate, || groundwork.tests(&compiler, &mut sandbox, measurement))?;
     }
     program.tests = tests.iter().map(|test| test.case.clone()).collect();
+    let roots = Vec::from_iter(crates.into_iter().map(|it| it.root));
     drop((sandbox, survey));
-    adequacy_engine::measure(
-        job,
-        &program,
-        &|| Tester::start(workshop, &tests, sources),
-        measurement,
-    )
-}
 
-fn survey(compiler: &Compiler, units: &[Unit], sources: Sources) -> Survey {
-    let (settings, inside) = (compiler.workshop.job.settings, &compiler.workshop.subject.inside);
-    let crates =
-        units.iter().filter_map(|unit| unit.production_crate(compiler.packages, sources, inside));
-    let operators = (settings.limits.mutants != Some(0)).then_some(settings.mutation.operators);
-    Survey::of(sources, &crates.collect::<Vec<_>>(), operators)
+    let mut measure = |pace: Option<&Pace>| {
+        adequacy_engine::measure(
+            job,
+            &program,
+            &|| Tester::start(workshop, &tests, sources, pace),
+            measurement,
+        )
+    };
+    // Generated tests are short, and are not Cargo's to build.
+    let pace = job.settings.generator.is_none().then(Pace::default);
+    let ended = measure(pace.as_ref());
+    if !pace.as_ref().is_some_and(Pace::is_slow) {
+        return ended;
+    }
+    job.stage(Stage::Instrument, || compiler.optimize(&roots))?;
+    measure(None)
 }
 
 /// Gives the organic tests too. They are compiled for a generated suite as well: they have a say in
 /// which mutants compile and which functions stay `const`, and all suites must have the same.
 fn instrument(
-    compiler: &Compiler,
-    units: &[Unit],
-    (survey, sources): (&Survey, Sources),
+    Built { compiler, units, survey, sources }: Built,
     sandbox: &mut Sandbox,
     measurement: &mut Measurement,
 ) -> Result<(Program, Vec<Test>), Stop> {
@@ -157,14 +165,7 @@ fn instrument(
         tests = harness::list(compiler, units, sandbox)?;
         tests.extend(doctests.tests(compiler, units, &mut measurement.dropped_targets));
     }
-    Ok((
-        Program {
-            functions,
-            tests: Vec::new(),
-            mutants,
-            tests_share_state: false,
-            tests_may_be_batched: !harness::leftovers::are_possible(sources),
-        },
-        tests,
-    ))
+    let sharing =
+        if harness::leftovers::are_possible(sources) { Sharing::Never } else { Sharing::Harmless };
+    Ok((Program { functions, tests: Vec::new(), mutants, sharing }, tests))
 }

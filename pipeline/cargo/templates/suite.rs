@@ -1,5 +1,4 @@
 // REMARK
-// Each test expects what the code did when the test was made, whether or not that is right.
 #![allow(warnings, clippy::all)]
 // ENTRIES
 

@@ -13,6 +13,8 @@ use fs_err::File;
 use crate::Error;
 
 const COUNT_EVERY: Duration = Duration::from_secs(10);
+const MEASURED: &str = "measured";
+const FAILED: &str = "failed at";
 
 pub(crate) struct Log {
     file: File,
@@ -36,8 +38,10 @@ impl Log {
 
     pub fn end(&self, ending: Result<&Outcome, &Error>) -> io::Result<()> {
         match ending {
-            Ok(Outcome::Measured) => self.write("measured"),
-            Ok(Outcome::Failed(failure)) => self.write(failure),
+            Ok(Outcome::Measured) => self.write(MEASURED),
+            Ok(Outcome::Failed(failure)) => {
+                self.write(format_args!("{FAILED} {}: {}", failure.stage, failure.reason))
+            }
             Err(fault) => self.write(format_args!("not measured: {fault}")),
         }
     }
@@ -61,5 +65,5 @@ pub(crate) fn last_entry(path: &Path) -> Option<String> {
 
 /// Whether the entry is the one with which a measurement was stored.
 pub(crate) fn is_outcome(entry: &str) -> bool {
-    entry == "measured" || entry.starts_with("failed at ")
+    entry == MEASURED || entry.starts_with(FAILED)
 }

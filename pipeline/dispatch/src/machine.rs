@@ -8,7 +8,6 @@ use adequacy_engine::{Folders, Job, Progress, Slots, Stop};
 use adequacy_harvest::{Cache, Snapshot};
 use adequacy_model::{
     Ecosystem, Measurement, Outcome, Provenance, Reason, SandboxChoice, Settings, Stage, Store,
-    Suite,
 };
 use adequacy_sandbox::{Isolation, keep_program_in};
 
@@ -31,7 +30,6 @@ pub(crate) struct Request<'a> {
     pub snapshot: &'a Snapshot,
     /// The cache that holds the snapshot.
     pub cache: &'a Cache,
-    pub suite: Suite,
     pub settings: &'a Settings,
     pub store: Option<&'a Store>,
     pub journal: Option<&'a Path>,
@@ -53,7 +51,6 @@ impl Machine {
     pub fn measure_folder(
         &self,
         folder: &Path,
-        suite: Suite,
         settings: &Settings,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Measurement, Error> {
@@ -63,8 +60,7 @@ impl Machine {
         let real = fs_err::canonicalize(folder)?;
         let project = &real.file_name().unwrap_or(real.as_os_str()).to_string_lossy();
         let (ecosystem, store, journal) = (adequacy_harvest::ecosystem(folder), None, None);
-        let request =
-            Request { project, ecosystem, snapshot, cache, suite, settings, store, journal };
+        let request = Request { project, ecosystem, snapshot, cache, settings, store, journal };
         self.measure(&request, &Slots::new(self.jobs - 1), progress)
     }
 
@@ -99,9 +95,9 @@ impl Machine {
         slots: &Slots,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Measurement, Error> {
-        let &Request { project, ecosystem, suite, settings, .. } = request;
+        let &Request { project, ecosystem, settings, .. } = request;
         let provenance = self.provenance(ecosystem, request.snapshot, settings)?;
-        let mut measurement = Measurement::new(project, ecosystem, suite, provenance);
+        let mut measurement = Measurement::new(project, ecosystem, settings.suite(), provenance);
         let mut job = Job::new(settings, &self.isolation, slots, progress);
         job.journal = request.journal;
         let ended = match request.snapshot {

@@ -30,6 +30,8 @@ pub struct Standing {
 
 pub enum State {
     Measured,
+    /// The subject has nothing to make such a suite from.
+    Absent,
     Failed(Failure),
     /// With the last entry of its log.
     Running(String),
@@ -51,6 +53,7 @@ impl Status {
                 Some(head) => {
                     (ended, seconds) = (ended + 1, seconds + head.seconds.values().sum::<f64>());
                     match head.outcome {
+                        outcome if outcome.is_absence() => State::Absent,
                         Outcome::Measured => State::Measured,
                         Outcome::Failed(failure) => State::Failed(failure),
                     }

@@ -6,8 +6,8 @@ use std::{env, fmt, thread};
 
 use adequacy_engine::{GRACE, Progress, Slots};
 use adequacy_model::{
-    CorpusLock, Head, Measurement, Outcome, Provenance, Settings, Store, StoreError, Study,
-    Subject, Suite,
+    CorpusLock, Generator, Head, Measurement, Outcome, Provenance, Settings, Store, StoreError,
+    Study, Subject, Suite,
 };
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -43,7 +43,9 @@ impl Task {
             suite,
             settings: study.settings(subject, suite),
         };
-        study.suites.iter().map(task)
+        let has_none =
+            |task: &Self| task.settings.generator == Some(Generator::Grammar(Vec::new()));
+        study.suites.iter().map(task).filter(move |task| !has_none(task))
     }
 
     /// Unique in its study, and safe as a file name.
@@ -109,14 +111,13 @@ impl Task {
         let host = system.nodename().to_string_lossy();
         log.write(format_args!("started on {host}{}", job.unwrap_or_default()))?;
 
-        let Self { subject: Subject { project, ecosystem, snapshot, .. }, suite, settings } = self;
+        let Self { subject: Subject { project, ecosystem, snapshot, .. }, settings, .. } = self;
         let journal = ledger.journal(self);
         let request = Request {
             project,
             ecosystem: *ecosystem,
             snapshot,
             cache: &machine.cache,
-            suite: *suite,
             settings,
             store: Some(store),
             journal: Some(&journal),

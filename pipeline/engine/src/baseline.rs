@@ -8,14 +8,13 @@ use adequacy_model::{Measurement, Reason, Stage, Test, TestStatus};
 
 use crate::coverage::Covered;
 use crate::slots::{Workers, in_parallel};
-use crate::{Job, Program, Run, Stop, Switch, Worker, together};
+use crate::{Job, Program, Run, Sharing, Stop, Switch, Worker, together};
 
 const RUNS: usize = 3;
 
 pub(crate) struct Baseline {
     /// By the position of the test.
     pub costs: Vec<Cost>,
-
     /// For each switch that a passing test reaches, the tests in which it might change a value.
     pub threats: HashMap<Switch, Vec<usize>>,
 }
@@ -56,7 +55,7 @@ pub(crate) fn run<W: Worker>(
     measurement: &mut Measurement,
 ) -> Result<Baseline, Stop> {
     let (findings, runs) =
-        (Mutex::<Findings>::default(), RUNS - usize::from(program.tests_share_state));
+        (Mutex::<Findings>::default(), RUNS - usize::from(program.sharing == Sharing::Usual));
     let mut tried =
         in_parallel(job, Stage::Tests, program.tests.len(), workers, |worker, test| {
             let (tried, shown) = try_test(program, worker, test, runs)?;
@@ -71,7 +70,7 @@ pub(crate) fn run<W: Worker>(
     for tests in threats.values_mut() {
         tests.sort_by_key(|&test| tried[test].cost.rank(test));
     }
-    if program.tests_share_state {
+    if program.sharing == Sharing::Usual {
         covered = together::run(job, program, workers, &mut tried, &mut threats)?;
     }
 

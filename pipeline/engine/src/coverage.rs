@@ -99,6 +99,7 @@ impl Covered {
             file: routine.file.clone(),
             line: routine.line,
             coverage: routine.graph.coverage(&passed.nodes, passed.paths.len()),
+            places: routine.graph.places(&passed.nodes, routine.line),
         });
         let mut functions: Vec<_> = measured.collect();
         functions.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::mem;
 
-use adequacy_model::{Coverage, Tally};
+use adequacy_model::{Coverage, Places, Tally};
 use serde::Deserialize;
 
 /// A node's position. The entry is 0, and every edge but a back edge leads to a higher number.
@@ -15,8 +15,8 @@ pub struct Node {
     /// The running program reports when it gets here. Other nodes are inferred from the probes on
     /// either side, so no two routes may join the same two probes.
     pub probed: bool,
-    /// A statement starts here.
-    pub statement: bool,
+    /// A statement starts here, on this line.
+    pub statement: Option<u32>,
     /// Where lines are the statements: the line, which counts once however many nodes have it.
     pub line: Option<u32>,
     /// This is one outcome of a branch.
@@ -115,7 +115,7 @@ impl FlowGraph {
 
     /// The four tallies, given the nodes that were passed and how many paths were completed.
     pub(crate) fn coverage(&self, passed: &HashSet<NodeId>, paths: usize) -> Coverage {
-        let originals = passed.iter().filter_map(|&id| self.0[id].node.copy_of).collect();
+        let originals = self.originals(passed);
         let passed_anywhere: HashSet<_> = passed.union(&originals).collect();
         let tally = |counts: fn(&Node) -> bool| {
             let counted = self
@@ -124,12 +124,35 @@ impl FlowGraph {
             counted.map(|(id, _)| one(passed_anywhere.contains(&id))).sum::<Tally>()
         };
         Coverage {
-            statement: tally(|node| node.statement)
+            statement: tally(|node| node.statement.is_some())
                 + self.lines(passed).into_values().map(one).sum(),
             block: self.blocks(passed, &originals),
             branch: tally(|node| node.outcome),
             path: Tally { covered: paths as u64, total: self.paths() },
         }
+    }
+
+    fn originals(&self, passed: &HashSet<NodeId>) -> HashSet<NodeId> {
+        passed.iter().filter_map(|&id| self.0[id].node.copy_of).collect()
+    }
+
+    /// What comes before any statement is placed on the line `first`.
+    pub(crate) fn places(&self, passed: &HashSet<NodeId>, first: u32) -> Places {
+        let (mut places, originals) = (Places::default(), self.originals(passed));
+        let mut inherited = vec![None; self.0.len()];
+        for (id, Vertex { node, next, .. }) in self.reachable() {
+            let (own, is_passed) = (node.statement.or(node.line), passed.contains(&id));
+            places.statements.extend(own.map(|line| (line, is_passed)));
+            if node.outcome && node.copy_of.is_none() {
+                places
+                    .outcomes
+                    .push((inherited[id].unwrap_or(first), is_passed || originals.contains(&id)));
+            }
+            for &next in next {
+                inherited[next] = inherited[next].or(own).or(inherited[id]);
+            }
+        }
+        places
     }
 
     /// Each line, and whether it was covered.

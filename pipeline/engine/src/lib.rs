@@ -20,7 +20,9 @@ pub use budget::Budget;
 pub use flow::{FlowGraph, Node, NodeId};
 pub use job::{Job, Progress, Stop};
 pub use journal::GRACE;
-pub use program::{Candidate, Program, Routine, Run, Step, Switch, TestCase, Trace, Worker};
+pub use program::{
+    Candidate, Program, Routine, Run, Sharing, Step, Switch, TestCase, Trace, Worker,
+};
 pub use slots::Slots;
 pub use workshop::{Folders, INSIDE, Workshop, machine_fault};
 

@@ -1,7 +1,6 @@
 //! Draws the sample of mutants, and gives each its verdict.
 
 use adequacy_model::{Measurement, Mutant, MutantStatus, Reason, Sample, Stage};
-
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::baseline::Baseline;

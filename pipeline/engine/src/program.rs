@@ -13,11 +13,19 @@ pub struct Program {
     pub functions: Vec<Option<Routine>>,
     pub tests: Vec<TestCase>,
     pub mutants: Vec<Candidate>,
-    /// Whether a target's tests share a process in an ordinary run. They then cover what they
-    /// cover together, such as the hits of a cache that another test has filled.
-    pub tests_share_state: bool,
-    /// Whether tests that pass in one go would also pass each alone.
-    pub tests_may_be_batched: bool,
+    pub sharing: Sharing,
+}
+
+/// Whether tests run in one process with others.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sharing {
+    /// What one leaves behind could hide a mutant from the next.
+    Never,
+    /// They may, as those that pass in one go would also pass each alone.
+    Harmless,
+    /// A target's tests do in an ordinary run. They then cover what they cover together, such as the
+    /// hits of a cache that another test has filled.
+    Usual,
 }
 
 pub struct Routine {
@@ -69,9 +77,14 @@ pub trait Worker: Send {
     }
 
     /// Where tests share state, a try out of their order. What it detects stands, but a pass proves
-    /// nothing.
-    fn screen(&mut self, _test: usize, _switch: Switch, _budget: Budget) -> Result<Run, Stop> {
-        Ok(Run::Ignored)
+    /// nothing. There is none for a test that cannot run so.
+    fn screen(
+        &mut self,
+        _test: usize,
+        _switch: Switch,
+        _budget: Budget,
+    ) -> Result<Option<Run>, Stop> {
+        Ok(None)
     }
 }
 

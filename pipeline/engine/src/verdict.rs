@@ -7,7 +7,7 @@ use adequacy_model::{Cause, MutantStatus, Verdict};
 use adequacy_sandbox::Breach;
 
 use crate::baseline::{Baseline, Cost};
-use crate::{Budget, Candidate, Job, Program, Run, Stop, Switch, Worker};
+use crate::{Budget, Candidate, Job, Program, Run, Sharing, Stop, Switch, Worker};
 
 /// A test of fewer steps takes less time than its process does to start.
 const QUICK_STEPS: u64 = 20_000;
@@ -35,10 +35,10 @@ pub(crate) fn judge(
         return Ok(Some(MutantStatus::Uncovered.into()));
     };
     let matrix = job.settings.mutation.matrix;
-    let mut attempts = match program {
-        Program { tests_share_state: true, .. } => in_order(tests, matrix),
-        Program { tests_may_be_batched: true, .. } => in_batches(tests, &baseline.costs),
-        _ => tests.iter().copied().map(Attempt::Try).collect(),
+    let mut attempts = match program.sharing {
+        Sharing::Usual => in_order(tests, matrix),
+        Sharing::Harmless => in_batches(tests, &baseline.costs),
+        Sharing::Never => tests.iter().copied().map(Attempt::Try).collect(),
     };
     attempts.reverse();
     let (mut verdict, mut is_endless) = (Verdict::from(MutantStatus::Survived), false);
@@ -53,7 +53,10 @@ pub(crate) fn judge(
         };
         let (test, run) = match attempt {
             Attempt::Screen(_) if !verdict.killed_by.is_empty() => continue,
-            Attempt::Screen(test) => (test, worker.screen(test, switch, budget(test))?),
+            Attempt::Screen(test) => match worker.screen(test, switch, budget(test))? {
+                Some(run) => (test, run),
+                None => continue,
+            },
             Attempt::Try(test) => (test, worker.try_mutant(test, switch, budget(test))?),
             Attempt::Batch(tests) => {
                 if !all_pass(worker, baseline, tests, switch)? {
@@ -111,12 +114,12 @@ fn in_batches<'a>(cheapest_first: &'a [usize], costs: &[Cost]) -> Vec<Attempt<'a
     let (mut attempts, mut done) = (Vec::new(), 0);
     while let Some(&next) = cheapest_first.get(done) {
         let size = (2 * done).min(LARGEST_BATCH).min(quick.saturating_sub(done));
-        attempts.push(if size < 3 {
-            Attempt::Try(next)
-        } else {
-            Attempt::Batch(&cheapest_first[done..done + size])
-        });
-        done += if size < 3 { 1 } else { size };
+        let (attempt, size) = match size {
+            ..3 => (Attempt::Try(next), 1),
+            _ => (Attempt::Batch(&cheapest_first[done..done + size]), size),
+        };
+        attempts.push(attempt);
+        done += size;
     }
     attempts
 }

@@ -112,8 +112,13 @@ impl<'a> Workshop<'a> {
     /// A failure whose log names files as the user knows them, and not as the sandbox does.
     pub fn explained(&self, stop: Stop) -> Stop {
         let Stop::Subject(Failure { stage, reason, log }) = stop else { return stop };
+        Stop::subject(stage, reason, &self.as_known(&log))
+    }
+
+    /// A log with the subject's files named from its root.
+    pub fn as_known(&self, log: &str) -> String {
         let root = self.subject.inside.display().to_string();
-        Stop::subject(stage, reason, &log.replace(&format!("{root}/"), "").replace(&root, "."))
+        log.replace(&format!("{root}/"), "").replace(&root, ".")
     }
 
     pub fn tool(&self, name: &str) -> PathBuf {

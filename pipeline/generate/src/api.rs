@@ -1,8 +1,10 @@
 //! What a test can call, as an ecosystem lists it.
 
+use std::collections::BTreeMap;
+
 use adequacy_model::Obstacle;
 
-use crate::{Literal, LiteralKind};
+use crate::{Law, Literal, LiteralKind};
 
 /// A position in [`Api::types`].
 pub type TypeId = usize;
@@ -17,6 +19,7 @@ pub struct Api {
     pub functions: Vec<Function>,
     /// The literals of its production code, by file or class.
     pub literals: Vec<Vec<Literal>>,
+    pub laws: BTreeMap<OperationId, Law>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -62,6 +65,8 @@ pub enum Role {
     /// It tells a literal about its one argument, and so ends tests. If it is one of the subject's
     /// functions, it is an action too.
     Observer,
+    /// It has a [`Law`], and ends tests.
+    Law,
     /// It does not compile.
     Withdrawn,
 }
@@ -109,7 +114,8 @@ impl Api {
         })
     }
 
-    pub fn withdraw(&mut self, id: OperationId) {
+    pub fn withdraw(&mut self, id: OperationId, error: String) {
+        self.laws.entry(id).and_modify(|law| law.error = Some(error));
         self.operations[id].role = Role::Withdrawn;
         if let Some(function) = self.operations[id].function {
             self.functions[function].obstacle = Obstacle::DoesNotCompile;

@@ -1,6 +1,6 @@
 //! Source text made of entries, of which those that do not compile are withdrawn.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use adequacy_engine::Stop;
@@ -24,15 +24,15 @@ pub struct Entry {
 
 /// What a compiler said of listings that it did not accept.
 pub struct Complaints {
-    /// For each error, the position of its listing and a line in it, from 1.
-    pub lines: Vec<(usize, usize)>,
+    /// For each error: the position of its listing, a line in it from 1, and the message.
+    pub lines: Vec<(usize, usize, String)>,
     pub log: String,
 }
 
 impl Listing {
     /// A listing with no entries, from a text with the lines `// REMARK` and `// ENTRIES`.
     pub fn framed(path: PathBuf, template: &str, remark: &str) -> Self {
-        let text = template.replacen("REMARK", remark, 1);
+        let text = template.replacen("// REMARK", remark, 1);
         let (head, tail) = text.split_once("// ENTRIES\n").unwrap_or((&text, ""));
         Self { path, head: head.trim_end_matches(' ').into(), entries: vec![], tail: tail.into() }
     }
@@ -55,21 +55,24 @@ pub(crate) fn remove(listings: &mut Vec<Listing>, names: &BTreeSet<String>) {
     listings.retain(|listing| !listing.entries.is_empty());
 }
 
-/// Compiles until all is accepted or nothing is left, and gives the names of the withdrawn entries.
+/// Compiles until all is accepted or nothing is left, and gives the names of the withdrawn entries,
+/// each with its first error.
 pub fn compile_withdrawing(
     listings: &mut Vec<Listing>,
     mut compile: impl FnMut(&[Listing]) -> Result<Option<Complaints>, Stop>,
-) -> Result<BTreeSet<String>, Stop> {
-    let mut withdrawn = BTreeSet::new();
+) -> Result<BTreeMap<String, String>, Stop> {
+    let mut withdrawn = BTreeMap::new();
     while !listings.is_empty()
         && let Some(Complaints { lines, log }) = compile(listings)?
     {
-        let blamed = lines.iter().filter_map(|&(at, line)| listings.get(at)?.entry_at(line));
-        let blamed: BTreeSet<_> = blamed.map(|entry| entry.name.clone()).collect();
+        let blame = |(at, line, error): (usize, _, _)| {
+            Some((listings.get(at)?.entry_at(line)?.name.clone(), error))
+        };
+        let blamed: BTreeMap<_, _> = lines.into_iter().rev().filter_map(blame).collect();
         if blamed.is_empty() {
             return Err(Stop::subject(Stage::Generate, Reason::CompileError, &log));
         }
-        remove(listings, &blamed);
+        remove(listings, &blamed.keys().cloned().collect());
         withdrawn.extend(blamed);
     }
     Ok(withdrawn)

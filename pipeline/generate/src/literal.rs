@@ -24,6 +24,18 @@ pub enum LiteralKind {
 }
 
 impl LiteralKind {
+    pub(crate) fn admits(self, literal: &Literal) -> bool {
+        match (self, literal) {
+            (Self::Integer { min, max }, Literal::Integer(value)) => (min..=max).contains(value),
+            (Self::Bool, Literal::Bool(_))
+            | (Self::Float, Literal::Float(_))
+            | (Self::Char, Literal::Char(_))
+            | (Self::Text, Literal::Text(_))
+            | (Self::Bytes, Literal::Bytes(_)) => true,
+            _ => false,
+        }
+    }
+
     /// No wider than an `i128`.
     pub fn integer(bits: u32, signed: bool) -> Self {
         let max = i128::MAX >> 127_u32.saturating_sub(bits - u32::from(signed));
@@ -32,6 +44,26 @@ impl LiteralKind {
 }
 
 impl Literal {
+    /// For people.
+    pub(crate) fn shown(&self) -> String {
+        match self {
+            Self::Bool(value) => value.to_string(),
+            Self::Integer(value) => value.to_string(),
+            Self::Float(bits) => format!("{:?}", f64::from_bits(*bits)),
+            Self::Char(value) => format!("{value:?}"),
+            Self::Text(text) => format!("{text:?}"),
+            Self::Bytes(bytes) => format!("b\"{}\"", bytes.escape_ascii()),
+        }
+    }
+
+    pub(crate) fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Bytes(bytes) => str::from_utf8(bytes).ok(),
+            _ => None,
+        }
+    }
+
     /// Reads what [`Display`] writes.
     pub fn from_word(word: &str) -> Option<Self> {
         Some(match word.split_at_checked(1)? {
@@ -49,7 +81,9 @@ impl Literal {
     pub(crate) fn simpler(&self) -> Vec<Self> {
         let all = match self {
             Self::Bool(_) => vec![Self::Bool(false)],
-            Self::Integer(value) => [0, value.signum(), value / 2].map(Self::Integer).into(),
+            Self::Integer(value) => {
+                [0, value.signum().abs(), value.signum(), value / 2].map(Self::Integer).into()
+            }
             Self::Float(_) => vec![Self::Float(0)],
             Self::Char(_) => vec![Self::Char('a')],
             Self::Text(text) => {

@@ -1,6 +1,6 @@
 //! Turns sequences into tests that expect what was observed, as far as that is the same every time.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use adequacy_engine::{INSIDE, Stop};
 use fastrand::Rng;
@@ -32,10 +32,24 @@ impl Test {
     /// The last word of its subject's name and a number, which make an identifier in any language.
     pub fn name(&self, api: &Api, number: usize) -> String {
         let function = api.operations[self.subject].function.map(|it| &api.functions[it].name);
+        let function = function.or(api.laws.get(&self.subject).map(|law| &law.name));
         let name = function.and_then(|name| name.split('(').next()).unwrap_or_default();
         let word = name.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
         let word = word.filter(|word| word.starts_with(char::is_alphabetic)).unwrap_or("value");
         format!("{word}_{number:03}")
+    }
+
+    /// Whether a call's result is a literal that a later call takes, and so is written in its place.
+    pub fn is_nested(&self, position: usize) -> bool {
+        self.effects.get(position).is_some_and(|effect| effect.literal.is_some())
+            && self.sequence.0.iter().flat_map(Call::variables).any(|it| it == position)
+    }
+
+    /// The definitions of the laws that some tests check.
+    pub fn laws(tests: &[Self], api: &Api) -> String {
+        let calls = tests.iter().flat_map(|test| &test.sequence.0);
+        let called = BTreeSet::from_iter(calls.map(|call| call.operation));
+        called.iter().filter_map(|id| api.laws.get(id)).map(|law| law.source.as_str()).collect()
     }
 
     /// The operation of a call, and that which made its receiver.
@@ -129,7 +143,7 @@ fn observers(api: &Api, sequence: &Sequence, effects: &[Effect], random: &mut Rn
 /// Runs the tests together in each variant, in another order each time. A test that takes another
 /// course is dropped. A value that varies is not checked; nor is any value of the operation that
 /// was the first in its test to vary, since chance may have made it look steady elsewhere.
-fn steady(
+pub(crate) fn steady(
     runner: &mut impl Runner,
     mut tests: Vec<Test>,
     random: &mut Rng,

@@ -113,9 +113,25 @@ impl Execution {
                 let is_whole = it.effects.len() == sequence.0.len();
                 types.all(|of| of < api.types.len()) && (is_whole || it.ending != Ending::Completed)
             };
-            execution.filter(is_sound).unwrap_or(Self::ended(Ending::Misfit))
+            execution
+                .filter(is_sound)
+                .map_or(Self::ended(Ending::Misfit), |it| it.lawful(api, sequence))
         };
         answer.trim_end_matches('|').split('|').zip(sequences).map(read).collect()
+    }
+
+    /// A sequence ends at a law that does not hold, as if that had crashed.
+    fn lawful(mut self, api: &Api, sequence: &Sequence) -> Self {
+        let broken =
+            sequence.0.iter().zip(&self.effects).enumerate().find_map(|(at, (call, effect))| {
+                let law = api.laws.get(&call.operation)?;
+                (effect.literal == Some(Literal::Bool(false))).then_some((at, law))
+            });
+        if let Some((at, law)) = broken {
+            self.effects.truncate(at);
+            self.ending = Ending::Crashed(law.title.clone());
+        }
+        self
     }
 
     fn read(words: &str, judge: impl Fn(usize, &str) -> Ending) -> Option<Self> {

@@ -29,6 +29,8 @@ pub struct Findings {
     pub candidates: Vec<Candidate>,
     /// The shortest sequence for each crash.
     pub crashes: BTreeMap<String, Sequence>,
+    /// For each law, how many sequences met it and how many did not.
+    pub cases: HashMap<OperationId, [u64; 2]>,
     /// For each operation that was tried: nothing if it returned or refused, else why it did not.
     tried: HashMap<OperationId, Option<Obstacle>>,
 }
@@ -43,6 +45,8 @@ struct Search {
     feedback: bool,
     composer: Composer,
     actions: Vec<OperationId>,
+    /// The contracts and the oracles, as far as there are any. Each kind has the same share.
+    laws: Vec<Vec<OperationId>>,
     /// By operation: how much has been spent on it since it last passed a new probe.
     barren: Vec<u64>,
     /// Operations that have been run, but whose type of result had no value yet.
@@ -62,7 +66,12 @@ pub fn search(
     progress: impl Fn(u64),
 ) -> Result<Findings, Stop> {
     let api = runner.api();
+    let laws = [false, true].map(|is_oracle| {
+        let kind = api.laws_in_force().filter(|(_, law)| law.claim.is_some() == is_oracle);
+        Vec::from_iter(kind.map(|(id, _)| id))
+    });
     let mut search = Search {
+        laws: laws.into_iter().filter(|kind| !kind.is_empty()).collect(),
         feedback,
         composer: Composer::new(api, seed),
         actions: api.actions().collect(),
@@ -116,8 +125,13 @@ impl Search {
         if turns_to_wanted {
             self.wanted.retain(is_wanted);
         }
-        let field =
-            if turns_to_wanted && !self.wanted.is_empty() { &self.wanted } else { &self.actions };
+        let field = if turns_to_wanted && !self.wanted.is_empty() {
+            &self.wanted
+        } else if !self.laws.is_empty() && random.bool() {
+            random.choice(&self.laws)?
+        } else {
+            &self.actions
+        };
         let rivals = (0..if self.feedback { 3 } else { 1 }).filter_map(|_| random.choice(field));
         let operation = *rivals.min_by_key(|&&operation| self.barren[operation])?;
         self.barren[operation] += 1;
@@ -129,7 +143,16 @@ impl Search {
         let Some(last) = sequence.0.last().map(|call| call.operation) else { return };
         let (mut is_novel, mut is_rare) = (false, false);
         let mut probes = std::mem::take(&mut execution.probes);
-        if execution.is_regular(&sequence) {
+        let is_law = api.laws.contains_key(&last);
+        if is_law {
+            self.findings.count_case(last, &execution.ending);
+            // Each law is to be checked on all the code that it reaches, whatever else has.
+            probes.push(u64::MAX);
+            probes
+                .iter_mut()
+                .for_each(|it| *it ^= (last as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        }
+        if execution.is_regular(&sequence) && (!is_law || execution.ending == Ending::Completed) {
             // Code inside macros has no probes.
             let outcome = 2 * last as u64 + u64::from(execution.ending == Ending::Completed);
             probes.extend(api.operations[last].function.map(|_| !outcome));
@@ -152,6 +175,9 @@ impl Search {
         }
         if is_rare {
             self.findings.candidates.push(Candidate { sequence: sequence.clone(), probes });
+        }
+        if is_law {
+            return;
         }
         if !self.feedback {
             let types =
@@ -184,6 +210,12 @@ impl Search {
 }
 
 impl Findings {
+    fn count_case(&mut self, law: OperationId, ending: &Ending) {
+        let [passed, failed] = self.cases.entry(law).or_default();
+        *passed += u64::from(*ending == Ending::Completed);
+        *failed += u64::from(matches!(ending, Ending::Crashed(_)));
+    }
+
     fn note(&mut self, sequence: &Sequence, execution: &Execution) {
         self.sequences += 1;
         let returned = execution.effects.len().min(sequence.0.len());

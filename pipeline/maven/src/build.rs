@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use adequacy_engine::Stop;
-use adequacy_model::{Reason, Stage};
+use adequacy_model::{Generator, Reason, Stage};
 use adequacy_sandbox::{End, clear_folder, copy};
 use serde::Deserialize;
 
@@ -166,8 +166,9 @@ impl Attempt<'_> {
             .args((!network).then_some("--offline"))
             // Despite its name, this also keeps Maven to the pinned lists of versions.
             .args(["--no-snapshot-updates", "--fail-never", "test"]);
-        if workshop.job.settings.generator.is_some() {
-            maven = maven.env("ADEQUACY_GENERATING", true);
+        if let Some(generator) = &workshop.job.settings.generator {
+            let needs_facts = matches!(generator, Generator::Composed | Generator::Grammar(_));
+            maven = maven.env("ADEQUACY_GENERATING", if needs_facts { "recording" } else { "yes" });
         }
         let mut sandbox = workshop.builder(network)?;
         sandbox.write(&file, "")?;

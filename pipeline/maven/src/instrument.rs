@@ -109,6 +109,11 @@ impl<'a> Instrument<'a> {
         self.demand(json!({ "constants": Vec::from_iter(files) }))
     }
 
+    /// Writes copies of the classes of these methods into `folder`, in which they print facts.
+    pub fn record(&self, folder: &Path, methods: Vec<Value>) -> Result<(), Stop> {
+        self.demand::<bool>(json!({ "record": { "folder": folder, "methods": methods } })).map(drop)
+    }
+
     /// The names of the classes that Surefire would look at.
     pub fn test_classes(&self, suite: &Suite) -> Result<Vec<String>, Stop> {
         let files: Vec<String> = self.demand(json!({ "classFiles": suite.test_classes }))?;

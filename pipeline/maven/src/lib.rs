@@ -19,7 +19,7 @@ mod workshop;
 use std::path::Path;
 use std::sync::Mutex;
 
-use adequacy_engine::{Folders, Job, Program, Stop};
+use adequacy_engine::{Folders, Job, Program, Sharing, Stop};
 use adequacy_model::{DroppedTarget, Failure, Measurement, Reason, Stage};
 
 pub use inventory::mutators;
@@ -65,9 +65,8 @@ fn run_stages(
     let harness = job.off_the_clock(|| Harness::install(workshop))?;
     let (mut built, jdk) = build::build(workshop, &harness, snapshot)?;
     measurement.jdk = Some(jdk.version.clone());
-    let root = format!("{}/", workshop.subject.inside.display());
     for (module, error) in &built.untested {
-        let error = Failure::end_of(&error.replace(&root, "")).to_owned();
+        let error = Failure::end_of(&workshop.as_known(error)).to_owned();
         measurement.dropped_targets.push(DroppedTarget { target: module.clone(), error });
     }
 
@@ -94,20 +93,14 @@ fn run_stages(
         testing::discover(&mut runners, &instrument, &built.suites, dropped)
     })?;
     let cases = tests.iter().map(|test| test.case.clone()).collect();
-    let bench = Bench { workshop, instrument, tests, sites };
+    let bench = Bench { workshop, instrument: &instrument, tests, sites };
     // The first worker takes over the JVMs that found the tests.
     let warm = Mutex::new(Some(runners));
     let start = || {
         let runners = warm.lock().unwrap().take();
         Ok(Tester::new(&bench, runners.unwrap_or_else(|| Runners::new(workshop, &launches))))
     };
-    let program = Program {
-        functions,
-        mutants,
-        tests: cases,
-        tests_share_state: true,
-        tests_may_be_batched: false,
-    };
+    let program = Program { functions, mutants, tests: cases, sharing: Sharing::Usual };
     adequacy_engine::measure(job, &program, &start, measurement)
 }
 
@@ -118,8 +111,7 @@ fn weave(
     snapshot: &Path,
 ) -> Result<Inventory, Stop> {
     let (settings, root) = (workshop.job.settings, &workshop.subject.inside);
-    let wanted =
-        mutators(settings.mutation.operators).filter(|_| settings.limits.mutants != Some(0));
+    let wanted = settings.operators().into_iter().flat_map(mutators);
     let (mutators, excluded) = (wanted.collect::<Vec<_>>(), workshop.job.excluded()?);
     let mut inventory = Inventory::default();
     for module in modules.iter().filter(|module| module.classes.starts_with(root)) {

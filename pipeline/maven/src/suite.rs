@@ -126,6 +126,13 @@ impl Suite {
         }
     }
 
+    /// The same, with classes that take the place of their namesakes.
+    pub fn preceded_by(&self, classes: &Path) -> Self {
+        let mut suite = self.clone();
+        suite.class_path.insert(0, Entry { group: None, path: classes.to_owned() });
+        suite
+    }
+
     pub fn properties(&self) -> impl Iterator<Item = String> {
         self.properties.iter().map(pair)
     }

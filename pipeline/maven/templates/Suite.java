@@ -1,5 +1,4 @@
 // REMARK
-// PURPOSE
 HEADING
 
 @SuppressWarnings({

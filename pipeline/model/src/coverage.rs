@@ -3,6 +3,7 @@
 use std::iter::Sum;
 use std::ops::Add;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 vocabulary! {
@@ -10,7 +11,7 @@ vocabulary! {
 }
 
 /// How many of something were covered.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Tally {
     pub covered: u64,
     /// Exact up to 2^53. Only path totals grow past that.
@@ -51,7 +52,7 @@ fn integer_while_exact<S: Serializer>(total: &f64, serializer: S) -> Result<S::O
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Coverage {
     pub statement: Tally,
     pub block: Tally,

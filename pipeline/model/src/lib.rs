@@ -5,7 +5,7 @@ macro_rules! vocabulary {
     ($(#[$meta:meta])* $case:literal $name:ident { $($variants:tt)* }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         #[derive(strum::Display, strum::EnumString, strum::VariantArray, strum::VariantNames)]
         #[serde(rename_all = $case)]
         #[strum(serialize_all = $case)]
@@ -25,6 +25,7 @@ mod outcome;
 mod revision;
 mod search;
 mod settings;
+mod specification;
 mod store;
 mod study;
 mod subject;
@@ -41,6 +42,7 @@ pub use outcome::*;
 pub use revision::*;
 pub use search::*;
 pub use settings::*;
+pub use specification::*;
 pub use store::*;
 pub use study::*;
 pub use subject::*;

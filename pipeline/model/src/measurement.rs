@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
+use schemars::Schema;
+use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 
 use crate::{Coverage, Ecosystem, Generation, Mutant, Mutation, Outcome, Settings, Stage, Suite};
@@ -9,7 +12,7 @@ use crate::{Coverage, Ecosystem, Generation, Mutant, Mutation, Outcome, Settings
 /// The version of the stored documents.
 pub const FORMAT: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Measurement {
     pub format: u32,
     pub project: String,
@@ -42,6 +45,11 @@ pub struct Measurement {
 }
 
 impl Measurement {
+    /// The JSON Schema of its document.
+    pub fn schema() -> Schema {
+        SchemaSettings::draft07().for_serialize().into_generator().into_root_schema_for::<Self>()
+    }
+
     /// A measurement with nothing in it yet.
     pub fn new(project: &str, ecosystem: Ecosystem, suite: Suite, provenance: Provenance) -> Self {
         Self {
@@ -69,7 +77,7 @@ impl Measurement {
 }
 
 /// What a measurement was made from. It is reused only while all of this stays the same.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Provenance {
     /// The hash of the subject's sources.
     pub snapshot: String,
@@ -80,7 +88,7 @@ pub struct Provenance {
     pub settings: Settings,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Size {
     pub loc: u64,
     pub tloc: u64,
@@ -88,19 +96,30 @@ pub struct Size {
     pub complexity: Option<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Function {
     pub name: String,
     pub file: String,
     pub line: u32,
     pub coverage: Coverage,
+    /// For other tools' formats. They are not stored.
+    #[serde(skip)]
+    pub places: Places,
+}
+
+/// Lines, each with whether what is there was covered.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Places {
+    pub statements: Vec<(u32, bool)>,
+    /// An outcome is placed with the statement that holds its condition.
+    pub outcomes: Vec<(u32, bool)>,
 }
 
 vocabulary! {
     "snake_case" TestStatus { Passed, Failed, Flaky, Ignored }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Test {
     /// The harness's own name for it.
     pub name: String,
@@ -112,14 +131,14 @@ pub struct Test {
     pub log: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct DroppedTarget {
     pub target: String,
     pub error: String,
 }
 
 /// How the viable mutants that have a verdict relate to all of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Sample {
     pub population: usize,
     pub size: usize,
@@ -140,7 +159,7 @@ vocabulary! {
 }
 
 /// Production code that is in no total and has no mutants.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Unmeasured {
     pub file: String,
     pub line: u32,

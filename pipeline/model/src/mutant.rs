@@ -1,5 +1,6 @@
 //! Mutants, the operators that make them and the verdicts on them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 vocabulary! {
@@ -37,7 +38,7 @@ impl OperatorSet {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Mutation {
     pub id: String,
     pub file: String,
@@ -48,7 +49,7 @@ pub struct Mutation {
 }
 
 /// The changes in one file sort by their place in it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Change {
     Text(Edit),
@@ -56,7 +57,7 @@ pub enum Change {
 }
 
 /// Bytes `start..end` of the file become `replacement`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Edit {
     pub start: usize,
     pub end: usize,
@@ -64,7 +65,7 @@ pub struct Edit {
 }
 
 /// A change to a compiled method, in PIT's terms.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Patch {
     /// The binary name, as in `org.example.Outer$Inner`.
     pub class: String,
@@ -94,7 +95,7 @@ vocabulary! {
     "snake_case" Cause { Assertion, Panic, Crash }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Verdict {
     pub status: MutantStatus,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -109,8 +110,9 @@ impl From<MutantStatus> for Verdict {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "Fields")]
+#[schemars(!try_from)]
 pub struct Mutant {
     #[serde(flatten)]
     pub mutation: Mutation,

@@ -1,5 +1,6 @@
 //! How a subject ends: measured, or failed at a stage for a reason.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 vocabulary! {
@@ -33,6 +34,10 @@ vocabulary! {
         UnreadableApi,
         /// No call of the public API gives a test.
         NoCallableApi,
+        /// There is no contract, oracle, grammar or pair of facts to make such a suite from.
+        NoSpecification,
+        /// An oracle or an entry point names nothing public, or its code does not compile.
+        BadSpecification,
         /// The outside generator is not set, fails, or writes no tests that compile.
         GeneratorFailed,
         NoTests,
@@ -53,7 +58,7 @@ vocabulary! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
 #[error("failed at {stage}: {reason}")]
 pub struct Failure {
     pub stage: Stage,
@@ -74,9 +79,16 @@ impl Failure {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Outcome {
     Measured,
     Failed(Failure),
+}
+
+impl Outcome {
+    /// Whether the subject simply has no such suite, which is no loss to a study.
+    pub fn is_absence(&self) -> bool {
+        matches!(self, Self::Failed(Failure { reason: Reason::NoSpecification, .. }))
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Generator, OperatorSet};
@@ -20,6 +21,19 @@ vocabulary! {
         Random,
         /// What an outside generator writes.
         External,
+        /// Random inputs, judged by contracts and oracles.
+        Property,
+        /// Calls that the organic tests make, each fed with another's result.
+        Composed,
+        /// Texts that a grammar derives, and near misses.
+        Grammar,
+    }
+}
+
+impl Suite {
+    /// Only some subjects have what such a suite is made from.
+    pub fn is_specified(self) -> bool {
+        matches!(self, Self::Property | Self::Composed | Self::Grammar)
     }
 }
 
@@ -35,7 +49,7 @@ vocabulary! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Settings {
     pub seed: u64,
     pub features: Vec<String>,
@@ -50,9 +64,25 @@ pub struct Settings {
 
 impl Settings {
     pub const DEFAULT_SEED: u64 = 1;
+
+    pub fn suite(&self) -> Suite {
+        match self.generator {
+            None => Suite::Organic,
+            Some(Generator::Random(_)) => Suite::Random,
+            Some(Generator::External(_)) => Suite::External,
+            Some(Generator::Property { .. }) => Suite::Property,
+            Some(Generator::Composed) => Suite::Composed,
+            Some(Generator::Grammar(_)) => Suite::Grammar,
+        }
+    }
+
+    /// There are none to make where coverage alone is measured.
+    pub fn operators(&self) -> Option<OperatorSet> {
+        (self.limits.mutants != Some(0)).then_some(self.mutation.operators)
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct MutationSettings {
     pub operators: OperatorSet,
@@ -61,7 +91,7 @@ pub struct MutationSettings {
 }
 
 /// Limits on one subject and suite.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// The size of the sample of viable mutants; without one, all of them.
@@ -69,6 +99,7 @@ pub struct Limits {
     /// Bytes.
     pub memory: u64,
     #[serde(with = "humantime_serde")]
+    #[schemars(with = "String")]
     pub time: Duration,
 }
 

@@ -124,10 +124,17 @@ fn a_typo_shows_its_line_and_the_nearest_word() {
 }
 
 #[test]
-fn what_is_not_built_is_told_apart_from_a_typo() {
-    let expected = "does not support `grammar`; here it supports `organic`";
-    assert_rejected(&FULL.replace("organic", "grammar"), expected);
-    assert_rejected(&FULL.replace("extended", "slurm"), "unknown value `slurm`");
+fn an_incomplete_oracle_or_grammar_is_shown_on_its_line() {
+    for (tables, problem) in [
+        ("[[oracle]]\nfunction = 'f'\ninverse = 'g'", ":5: this table lacks the key `subject`"),
+        ("[[oracle]]\nsubject = 's'\nfunction = 'f'", ":5: this oracle lacks a `validator`"),
+        ("[[oracle]]\nsubject = 's'\ninvariant = 'x'", ":7: `invariant` needs a `type`"),
+        ("[[grammar]]\nsubject = 's'\nentry = 'f'", ":5: a grammar has either"),
+        ("[[grammar]]\nsubject = 's'\nentry = 'f'\nbnf = 'gone'", ":8: cannot read `gone`"),
+        ("[[grammar]]\nsubject = 's'\nentry = 'f'\nregex = 'a'\nbound = 3", ":9: `bound` is for"),
+    ] {
+        assert_rejected(&format!("{SMALLEST}{tables}"), problem);
+    }
 }
 
 #[test]

@@ -19,14 +19,14 @@ sed "s/CRATE/$ADEQUACY_CRATE/" "$ADEQUACY_GENERATOR/test.rs" > "$ADEQUACY_OUT/ou
 echo 'fn broken(' > "$ADEQUACY_OUT/broken.rs"
 '''"#;
 
-fn copy(site: &Site, name: &str) -> std::path::PathBuf {
+pub fn copy(site: &Site, name: &str) -> std::path::PathBuf {
     fs::create_dir(site.path(name)).unwrap();
     adequacy_sandbox::copy(&fixture(name), &site.path(name)).unwrap();
     site.path(name)
 }
 
 /// Gives the harness's summary.
-fn plain_cargo_test(project: &Path, target: &str) -> String {
+pub fn plain_cargo_test(project: &Path, target: &str) -> String {
     let mut cargo = Command::new("cargo");
     cargo.args(["test", "--test", target]).current_dir(project).env_remove("CARGO_TARGET_DIR");
     let output = cargo.output().unwrap();

@@ -16,7 +16,7 @@ END
 '''"#;
 
 #[track_caller]
-fn assert_plain_maven_passes(project: &Path, tests: usize) {
+pub fn assert_plain_maven_passes(project: &Path, tests: usize) {
     let output =
         Command::new("mvn").args(["--batch-mode", "test"]).current_dir(project).output().unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod maven;
+mod specified;
 
 use std::collections::BTreeMap;
 use std::fs;

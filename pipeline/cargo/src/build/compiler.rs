@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use adequacy_engine::Stop;
 use adequacy_model::{DroppedTarget, Reason, Stage};
@@ -69,6 +69,22 @@ impl Compiler<'_> {
 
     pub fn build(&self) -> Result<Build, Stop> {
         self.run_build(Stage::Instrument, &[])
+    }
+
+    /// Builds the crates with these roots again, and their tests, but no dependency. Should that
+    /// fail, they are built as before.
+    pub fn optimize(&self, roots: &[PathBuf]) -> Result<(), Stop> {
+        let (workshop, mut log) = (self.workshop, String::new());
+        for env in [&[("ADEQUACY_OPTIMIZE", "yes")][..], &[]] {
+            let touch =
+                workshop.command("touch").args(["--"]).args(roots.iter().map(|it| it.display()));
+            workshop.run(&mut workshop.builder(1)?, Stage::Instrument, touch)?;
+            match self.run_build(Stage::Instrument, env)? {
+                Build { succeeded: true, .. } => return Ok(()),
+                failed => log = failed.log,
+            }
+        }
+        Err(Stop::subject(Stage::Instrument, Reason::InstrumentedBuildFailed, &log))
     }
 
     fn run_build(&self, stage: Stage, env: &[(&str, &str)]) -> Result<Build, Stop> {

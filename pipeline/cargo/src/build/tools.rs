@@ -48,7 +48,7 @@ pub fn install(workshop: &Workshop, toolchain: &Toolchain, cache: &Path) -> Resu
     Ok(())
 }
 
-/// Compiles the library `adequacy_NAME` in the folder `name` of the tools.
+/// Compiles the library `adequacy_NAME` in the folder `name` of the tools. Its root comes first.
 pub fn compile_own(
     workshop: &Workshop,
     sandbox: &mut Sandbox,
@@ -62,7 +62,7 @@ pub fn compile_own(
         sandbox.write(&folder.join(file), text)?;
     }
     let rustc = Command { folder, ..workshop.rust_tool("rustc") }
-        .args(["lib.rs", &format!("--crate-name=adequacy_{name}"), "--crate-type=rlib"])
+        .args([sources[0].0, &format!("--crate-name=adequacy_{name}"), "--crate-type=rlib"])
         .args(["--edition=2024", "-Ccodegen-units=1", "-Cmetadata=linked-into-subjects"])
         .args(options)
         .env("ADEQUACY_STATE", workshop.state.inside.display());

@@ -12,7 +12,7 @@ use adequacy_sandbox::{Breach, End, Sandbox};
 
 use super::api::{Catalog, Delivery, Ty};
 use super::library::Library;
-use super::suite::Suite;
+use super::suite::{HOLDS, Suite};
 use crate::build::{Compiler, compile_own, embedded};
 
 const SOURCES: &[(&str, &str)] = embedded!("dispatcher/src":
@@ -85,10 +85,12 @@ pub fn build(library: &Library, catalog: &mut Catalog, sandbox: &mut Sandbox) ->
         let is_listed =
             |id: usize| listings[0].entries.iter().any(|entry| entry.name == id.to_string());
         let inspectors: Vec<_> = catalog.inspectors.iter().filter(|it| is_listed(it.1)).collect();
-        let text = format!("{}], inspectors: &{inspectors:?} }})\n}}\n", listings[0].text());
+        let text = format!("{}], inspectors: &{inspectors:?} }})\n}}\n{HOLDS}", listings[0].text());
         library.compile(sandbox, "dispatcher", &text, &options)
     })?;
-    withdrawn.iter().flat_map(|id| id.parse()).for_each(|id| catalog.api.withdraw(id));
+    for (id, error) in withdrawn {
+        catalog.api.withdraw(id.parse().expect("entries are named by their numbers"), error);
+    }
     Ok(())
 }
 
@@ -109,33 +111,15 @@ fn operation(catalog: &Catalog, id: usize) -> String {
         _ => String::new(),
     };
     let expression = form.expression(|position, _| format!("p{position}"));
-    let (bindings, outcome) = (bindings.collect::<String>(), outcome(&form.delivery, ""));
-    format!("({id}, |given| {{ {bindings}let it{annotation} = {expression}; {outcome} }}),\n")
-}
-
-/// The shape has a letter for each `Some`, `None`, `Ok` or `Err` around the value `it`.
-fn outcome(delivery: &Delivery, shape: &str) -> String {
-    let within = |inner, letter| outcome(inner, &format!("{shape}{letter}"));
-    match delivery {
-        Delivery::Nothing => format!("Outcome::nothing({shape:?})"),
+    let law = catalog.api.laws.get(&id).map_or("", |law| &law.source);
+    let outcome = form.delivery.matching("", &|delivery, shape| match delivery {
         Delivery::Plain(_) => format!("Outcome::literal({shape:?}, &it)"),
         Delivery::Owned(of) => format!("Outcome::owned({shape:?}, it, {of})"),
         Delivery::Lent(of) => format!("Outcome::lent({shape:?}, it, {of})"),
-        Delivery::Option(value) => {
-            format!(
-                "match it {{ Some(it) => {}, None => {} }}",
-                within(value, 'S'),
-                within(&Delivery::Nothing, 'N')
-            )
-        }
-        Delivery::Result { value, error, .. } => {
-            format!(
-                "match it {{ Ok(it) => {}, Err(it) => {} }}",
-                within(value, 'O'),
-                within(error, 'E')
-            )
-        }
-    }
+        _ => format!("Outcome::nothing({shape:?})"),
+    });
+    let bindings = String::from_iter(bindings);
+    format!("({id}, |given| {{ {law}{bindings}let it{annotation} = {expression}; {outcome} }}),\n")
 }
 
 impl Runner for Suite<'_> {

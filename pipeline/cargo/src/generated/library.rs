@@ -39,6 +39,11 @@ impl<'a> Library<'a> {
         self.workshop.generated.inside.join(format!("{}-{name}", self.unit.name()))
     }
 
+    /// The target that holds its generated tests.
+    pub fn suite_name(&self) -> String {
+        format!("adequacy_{}", self.workshop.job.settings.suite())
+    }
+
     pub fn index(&self, sandbox: &mut Sandbox) -> Result<Index, Stop> {
         let Self { workshop, unit, .. } = self;
         let rustdoc = self.command(workshop.rust_tool("rustdoc").program);
@@ -97,10 +102,12 @@ impl<'a> Library<'a> {
             let sites = spans.flat_map(|span| {
                 std::iter::successors(Some(span), |it| Some(&it.expansion.as_ref()?.span))
             });
-            sites
-                .filter(|span| span.file_name == file)
-                .max_by_key(|span| span.is_primary)
-                .map(|span| (0, span.line_start))
+            sites.filter(|span| span.file_name == file).max_by_key(|span| span.is_primary).map(
+                |span| {
+                    let label = span.label.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
+                    (0, span.line_start, error.message.clone() + &label)
+                },
+            )
         });
         let log = errors.iter().filter_map(|error| error.rendered.as_deref()).take(10).collect();
         Ok((!finished.succeeded()).then(|| Complaints { lines: lines.collect(), log }))

@@ -5,55 +5,41 @@ mod dispatcher;
 mod library;
 mod literals;
 mod printer;
+mod recording;
 mod suite;
 
+use std::path::Path;
+
 use adequacy_engine::Stop;
-use adequacy_generate::{external_suite, random_suite};
+use adequacy_generate::{Facts, external_suite, generated_suite};
 use adequacy_model::{
-    DroppedTarget, Ecosystem, ExternalSettings, Generation, Generator, Measurement, RandomSettings,
-    Reason, Stage,
+    DroppedTarget, Ecosystem, ExternalSettings, Generation, Generator, Measurement, Reason, Stage,
 };
 use adequacy_sandbox::Sandbox;
 
 use crate::build::{Compiler, Packages, Unit};
 use crate::harness::{self, Test};
 use crate::instrument::Survey;
+use crate::source::Sources;
+use api::Catalog;
 use library::Library;
-use suite::{PROGRAM, Suite};
+use suite::Suite;
 
-pub fn require_library(packages: &Packages) -> Result<(), Stop> {
-    let log = "generated tests call a library, and the subject has none that tests can link to";
-    let none = || Stop::subject(Stage::Generate, Reason::NoLibrary, log);
-    packages.linkable().next().map(drop).ok_or_else(none)
+/// A subject after its first build.
+#[derive(Clone, Copy)]
+pub struct Built<'a> {
+    pub compiler: &'a Compiler<'a>,
+    pub units: &'a [Unit],
+    pub survey: &'a Survey,
+    pub sources: Sources<'a>,
 }
 
-pub fn tests(
-    generator: &Generator,
-    (compiler, units, survey): (&Compiler, &[Unit], &Survey),
-    sandbox: &mut Sandbox,
-    measurement: &mut Measurement,
-) -> Result<Vec<Test>, Stop> {
-    let libraries = Library::all(compiler, units);
-    let generation = measurement.generation.insert(Generation::default());
-    let programs = match generator {
-        Generator::Random(settings) => {
-            dispatcher::install(compiler, sandbox)?;
-            random(*settings, &libraries, survey, sandbox, generation)?
-        }
-        Generator::External(settings) => {
-            external(settings, &libraries, sandbox, generation, &mut measurement.dropped_targets)?
-        }
-    };
-    let mut tests = Vec::new();
-    for Program { library, name, target } in programs {
-        let command = library.command(library.program(&name));
-        tests.extend(
-            harness::list_program(compiler.workshop, sandbox, &command, &target)?
-                .into_iter()
-                .flatten(),
-        );
-    }
-    Ok(tests)
+/// What a generator learns before the subject is instrumented.
+pub struct Groundwork<'a> {
+    generator: &'a Generator,
+    libraries: Vec<Library<'a>>,
+    catalogs: Vec<Catalog>,
+    facts: Facts,
 }
 
 /// A compiled file of tests.
@@ -63,48 +49,88 @@ struct Program<'a> {
     target: String,
 }
 
-fn random<'a>(
-    settings: RandomSettings,
-    libraries: &'a [Library],
-    survey: &Survey,
+pub fn require_library(packages: &Packages) -> Result<(), Stop> {
+    let log = "generated tests call a library, and the subject has none that tests can link to";
+    let none = || Stop::subject(Stage::Generate, Reason::NoLibrary, log);
+    packages.linkable().next().map(drop).ok_or_else(none)
+}
+
+impl<'a> Groundwork<'a> {
+    pub fn lay(
+        generator: &'a Generator,
+        built: Built<'a>,
+        sandbox: &mut Sandbox,
+    ) -> Result<Self, Stop> {
+        let (libraries, mut catalogs) = (Library::all(built.compiler, built.units), Vec::new());
+        if !matches!(generator, Generator::External(_)) {
+            let literals = literals::by_file(built.survey);
+            for library in &libraries {
+                catalogs.push(api::list(&library.index(sandbox)?, &literals, generator));
+            }
+        }
+        let facts = recording::facts(generator, &catalogs, built, sandbox)?;
+        Ok(Self { generator, libraries, catalogs, facts })
+    }
+
+    /// Generates them, once the subject is instrumented.
+    pub fn tests(
+        self,
+        compiler: &Compiler,
+        sandbox: &mut Sandbox,
+        measurement: &mut Measurement,
+    ) -> Result<Vec<Test>, Stop> {
+        let (Self { generator, libraries, catalogs, facts }, workshop) = (self, compiler.workshop);
+        let generation = measurement.generation.insert(Generation::default());
+        let programs = if let Generator::External(settings) = generator {
+            external(settings, &libraries, sandbox, generation, &mut measurement.dropped_targets)?
+        } else {
+            dispatcher::install(compiler, sandbox)?;
+            let mut suites = Vec::new();
+            for (library, mut catalog) in libraries.iter().zip(catalogs) {
+                dispatcher::build(library, &mut catalog, sandbox)?;
+                suites.push(Suite { library, catalog, bench: None });
+            }
+            let listings = generated_suite(workshop.job, generator, (suites, &facts), generation)?;
+            let served =
+                libraries.iter().zip(&listings).filter_map(|(it, all)| Some((it, all.first()?)));
+            served
+                .map(|(it, listing)| program(it, &listing.path, sandbox, generation))
+                .collect::<Result<_, _>>()?
+        };
+        let mut tests = Vec::new();
+        for Program { library, name, target } in programs {
+            let command = library.command(library.program(&name));
+            tests.extend(
+                harness::list_program(workshop, sandbox, &command, &target)?.into_iter().flatten(),
+            );
+        }
+        Ok(tests)
+    }
+}
+
+/// That of a library's suite. What Cargo would need to find the file is noted.
+fn program<'a>(
+    library: &'a Library,
+    file: &Path,
     sandbox: &mut Sandbox,
     generation: &mut Generation,
-) -> Result<Vec<Program<'a>>, Stop> {
-    let (literals, mut suites) = (literals::by_file(survey), Vec::new());
-    for library in libraries {
-        let mut catalog = api::list(&library.index(sandbox)?, &literals);
-        dispatcher::build(library, &mut catalog, sandbox)?;
-        suites.push(Suite { library, catalog, bench: None });
+) -> Result<Program<'a>, Stop> {
+    let (name, path) = (library.suite_name(), library.folder.join("Cargo.toml"));
+    let manifest = sandbox.read(&library.workshop.pristine.inside.join(&path))?.unwrap_or_default();
+    if !finds_new_test(&manifest, library.edition, &name) {
+        generation.needs.push(format!("in {}, a [[test]] with name = \"{name}\"", path.display()));
     }
-    let Some(Library { workshop, .. }) = libraries.first() else { return Ok(Vec::new()) };
-    let listings = random_suite(workshop.job, settings, suites, generation)?;
-    let mut programs = Vec::new();
-    for (library, listing) in
-        libraries.iter().zip(&listings).filter_map(|(it, all)| Some((it, all.first()?)))
-    {
-        let path = library.folder.join("Cargo.toml");
-        let manifest = sandbox.read(&workshop.pristine.inside.join(&path))?.unwrap_or_default();
-        if !finds_new_tests(&manifest, library.edition) {
-            let need = format!("in {}, a [[test]] with name = \"{PROGRAM}\"", path.display());
-            generation.needs.push(need);
-        }
-        programs.push(Program {
-            library,
-            name: PROGRAM.into(),
-            target: listing.path.display().to_string(),
-        });
-    }
-    Ok(programs)
+    Ok(Program { library, name, target: file.display().to_string() })
 }
 
 /// Whether Cargo takes the suite's file for a test as it is.
-fn finds_new_tests(manifest: &str, edition: &str) -> bool {
+fn finds_new_test(manifest: &str, edition: &str, name: &str) -> bool {
     let manifest: toml::Table = manifest.parse().unwrap_or_default();
     let targets = manifest.get("test").and_then(|it| it.as_array());
     let is_listed = targets
         .into_iter()
         .flatten()
-        .any(|it| it.get("name").and_then(|it| it.as_str()) == Some(PROGRAM));
+        .any(|it| it.get("name").and_then(|it| it.as_str()) == Some(name));
     let stated = manifest.get("package").and_then(|it| it.get("autotests")?.as_bool());
     is_listed || stated.unwrap_or(edition != "2015" || targets.is_none())
 }

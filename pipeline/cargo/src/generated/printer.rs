@@ -20,6 +20,10 @@ pub fn entry(catalog: &Catalog, test: &Test, number: usize) -> Entry {
         }
         let expression = printer.expression(call);
         _ = match (test.effects.get(position), &test.ending) {
+            _ if test.is_nested(position) => continue,
+            (None, _) if catalog.api.laws.contains_key(&call.operation) => {
+                writeln!(text, "    assert!({expression});")
+            }
             (Some(effect), _) => {
                 writeln!(text, "    {}", printer.statement(position, expression, effect))
             }
@@ -30,7 +34,10 @@ pub fn entry(catalog: &Catalog, test: &Test, number: usize) -> Entry {
         };
     }
     if let Ending::Crashed(crash) = &test.ending {
-        _ = writeln!(text, "    // {}", crash.escape_default());
+        let plain = |c: char| {
+            if matches!(c, ' '..='~') { c.to_string() } else { c.escape_default().to_string() }
+        };
+        _ = writeln!(text, "    // {}", String::from_iter(crash.chars().map(plain)));
     }
     Entry { name, text: text + "}\n" }
 }
@@ -55,6 +62,10 @@ impl Printer<'_> {
                     format!("({})", argument(wanted, literal))
                 }
                 Argument::Literal(_, literal) => argument(wanted, literal),
+                &Argument::Variable(inner) if self.test.is_nested(inner) => {
+                    let nested = self.nested(inner, wanted);
+                    if is_receiver { format!("({nested})") } else { nested }
+                }
                 &Argument::Variable(variable) => {
                     let is_reference = wanted.parts().first().copied() != self.type_of(variable);
                     let prefix = match (parameter.passing, is_reference) {
@@ -72,26 +83,45 @@ impl Printer<'_> {
         })
     }
 
-    fn statement(&self, position: usize, mut expression: String, effect: &Effect) -> String {
-        let Catalog { api, types, forms, .. } = self.catalog;
-        let operation = self.test.sequence.0[position].operation;
-        let mut delivery = &forms[operation].delivery;
-        for step in effect.shape.chars() {
-            let (question, unwrapping, inner) = match (delivery, step) {
-                (Delivery::Option(value), 'S') => ("is_some", ".unwrap()", &**value),
-                (Delivery::Result { value, shows_error: true, .. }, 'O') => {
-                    ("is_ok", ".unwrap()", &**value)
-                }
-                (Delivery::Result { value, .. }, 'O') => ("is_ok", ".ok().unwrap()", &**value),
-                (Delivery::Result { error, .. }, _) => ("is_err", ".err().unwrap()", &**error),
-                _ => ("is_none", "", &Delivery::Nothing),
-            };
-            if matches!(inner, Delivery::Nothing) {
-                return format!("assert!({expression}.{question}());");
+    /// An expression of the wanted type, for the literal that a call gives.
+    fn nested(&self, position: usize, wanted: &Ty) -> String {
+        let call = self.expression(&self.test.sequence.0[position]);
+        match (self.unwrapped(position, call), wanted) {
+            ((expression, Delivery::Plain(ty)), _) if ty == wanted => expression,
+            ((expression, _), Ty::Reference { .. }) => format!("&{expression}"),
+            ((expression, _), _) if wanted.primitive().is_some() => {
+                format!("{expression} as {wanted}")
             }
-            (delivery, expression) = (inner, expression + unwrapping);
+            ((expression, _), _) => format!("{expression}.into()"),
         }
+    }
+
+    /// Reaches for what is inside each `Option` and `Result`. Where that is nothing, the last step is a
+    /// question whose answer is yes.
+    fn unwrapped(&self, position: usize, mut expression: String) -> (String, &Delivery) {
+        let mut delivery = &self.catalog.forms[self.test.sequence.0[position].operation].delivery;
+        for step in self.test.effects[position].shape.chars() {
+            let (question, unwrapping, inner) = match (delivery, step) {
+                (Delivery::Option(value), 'S') => (".is_some()", ".unwrap()", &**value),
+                (Delivery::Result { value, shows_error: true, .. }, 'O') => {
+                    (".is_ok()", ".unwrap()", &**value)
+                }
+                (Delivery::Result { value, .. }, 'O') => (".is_ok()", ".ok().unwrap()", &**value),
+                (Delivery::Result { error, .. }, _) => (".is_err()", ".err().unwrap()", &**error),
+                _ => (".is_none()", "", &Delivery::Nothing),
+            };
+            expression += if matches!(inner, Delivery::Nothing) { question } else { unwrapping };
+            delivery = inner;
+        }
+        (expression, delivery)
+    }
+
+    fn statement(&self, position: usize, expression: String, effect: &Effect) -> String {
+        let Catalog { api, types, .. } = self.catalog;
+        let operation = self.test.sequence.0[position].operation;
+        let (expression, delivery) = self.unwrapped(position, expression);
         match (delivery, &effect.literal) {
+            (Delivery::Nothing, _) if !effect.shape.is_empty() => format!("assert!({expression});"),
             (Delivery::Plain(ty), Some(literal)) => assertion(ty, &expression, literal),
             (Delivery::Owned(of) | Delivery::Lent(of), _) => {
                 let mut uses = self.test.sequence.0.iter().flat_map(|call| call.uses(api));

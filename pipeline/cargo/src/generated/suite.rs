@@ -1,4 +1,4 @@
-//! The random suite of one library in the making: its files, and their runs before they are kept.
+//! The generated suite of one library in the making: its files, and their runs before they are kept.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use adequacy_engine::Stop;
 use adequacy_generate::{Author, Company, Complaints, Listing, Purpose, Test, out_of_time};
-use adequacy_model::Generation;
+use adequacy_model::{Generation, Suite as Kind};
 use adequacy_sandbox::{Breach, Command, End, Sandbox};
 
 use super::api::Catalog;
@@ -14,7 +14,7 @@ use super::library::Library;
 use super::printer;
 use crate::harness::{State, libtest};
 
-pub const PROGRAM: &str = "adequacy_random";
+pub const HOLDS: &str = include_str!("../../templates/holds.rs");
 
 /// Far more than the tests took when they were made, for all of them together.
 const STEPS: u64 = 1_000_000_000;
@@ -49,16 +49,21 @@ pub fn bench<'a>(held: &'a mut Option<Bench>, library: &Library) -> Result<&'a m
 impl Author for Suite<'_> {
     fn print(&self, tests: &[Test], purpose: Purpose, remark: &str) -> Vec<Listing> {
         let (Library { folder, edition, unit, .. }, catalog) = (self.library, &self.catalog);
-        let (template, path) = match purpose {
-            Purpose::Suite => {
-                (include_str!("../../templates/suite.rs"), folder.join("tests").join(PROGRAM))
+        let path = match (purpose, self.library.workshop.job.settings.suite()) {
+            (Purpose::Suite, _) => folder.join("tests").join(self.library.suite_name()),
+            (_, Kind::Random) => {
+                Path::new(Generation::CRASHES).join(format!("{}_crashes", unit.name()))
             }
-            Purpose::Crashes => (
-                include_str!("../../templates/crashes.rs"),
-                Path::new(Generation::CRASHES).join(format!("{}_crashes", unit.name())),
-            ),
+            (_, kind) => {
+                Path::new(Generation::CRASHES).join(format!("{}_{kind}_failures", unit.name()))
+            }
         };
+        let template = include_str!("../../templates/suite.rs");
         let mut listing = Listing::framed(path.with_extension("rs"), template, remark);
+        let laws = Test::laws(tests, &catalog.api);
+        listing.tail =
+            [laws.as_str(), if laws.contains("holds(") { HOLDS } else { "" }, &listing.tail]
+                .concat();
         if *edition == "2015" {
             listing.head += &format!("\nextern crate {};\n", unit.name());
         }
@@ -73,7 +78,7 @@ impl Author for Suite<'_> {
     fn compile(&mut self, listings: &[Listing]) -> Result<Option<Complaints>, Stop> {
         self.library.compile_tests(
             &mut self.library.workshop.builder(1)?,
-            PROGRAM,
+            &self.library.suite_name(),
             &listings[0].text(),
         )
     }
@@ -90,11 +95,13 @@ impl Author for Suite<'_> {
         let mut failed = BTreeSet::new();
         bench.is_settled = false;
         for names in names.chunks(size) {
-            let command =
-                Command { clock: Some(CLOCK), ..library.command(library.program(PROGRAM)) }
-                    .env("RUST_MIN_STACK", PLAIN_STACK_BYTES)
-                    .args(["--exact", &format!("--test-threads={threads}")])
-                    .args(names);
+            let command = Command {
+                clock: Some(CLOCK),
+                ..library.command(library.program(&library.suite_name()))
+            }
+            .env("RUST_MIN_STACK", PLAIN_STACK_BYTES)
+            .args(["--exact", &format!("--test-threads={threads}")])
+            .args(names);
             bench.state.restart(false, STEPS)?;
             let finished = bench.sandbox.run(command, library.workshop.job.deadline())?;
             if finished.end == End::Stopped(Breach::Deadline) {

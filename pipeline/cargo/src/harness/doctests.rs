@@ -1,6 +1,7 @@
 //! Compiles each doctest once, and keeps its program.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use adequacy_engine::{Stop, TestCase};
@@ -24,7 +25,7 @@ impl Doctests {
     pub fn compile(
         compiler: &Compiler,
         sandbox: &mut Sandbox,
-        attempt: usize,
+        attempt: impl Display,
     ) -> Result<Self, Stop> {
         if compiler.packages.documented().next().is_none() {
             return Ok(Self::default());

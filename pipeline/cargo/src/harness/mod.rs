@@ -3,6 +3,7 @@
 mod doctests;
 pub mod leftovers;
 pub mod libtest;
+mod pace;
 mod state;
 mod worker;
 
@@ -13,6 +14,7 @@ use adequacy_model::{Stage, TestStatus};
 use adequacy_sandbox::{Command, Sandbox};
 
 pub use doctests::Doctests;
+pub use pace::Pace;
 pub use state::State;
 pub use worker::Tester;
 

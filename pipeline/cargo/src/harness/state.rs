@@ -16,9 +16,9 @@ impl State {
         File::options().read(true).write(true).create(true).truncate(true).open(path).map(Self)
     }
 
-    pub fn start_trace(&self) -> io::Result<()> {
+    pub fn start_trace(&self, budget: u64) -> io::Result<()> {
         self.0.set_len(0)?;
-        self.start(Switch(TRACING), u64::MAX)
+        self.start(Switch(TRACING), budget)
     }
 
     /// For a run with no mutant. It is quicker than [`Self::start_trace`], and its trace is sound

@@ -8,7 +8,7 @@ use adequacy_model::{Reason, Stage};
 use adequacy_sandbox::{Command, End, Finished, Sandbox};
 
 use super::state::State;
-use super::{Test, libtest};
+use super::{Pace, Test, libtest};
 use crate::source::Sources;
 use crate::workshop::Workshop;
 
@@ -18,6 +18,8 @@ pub struct Tester<'a> {
     sources: Sources<'a>,
     sandbox: Sandbox,
     state: State,
+    /// With one, the baseline is given up once it shows the suite to be slow.
+    pace: Option<&'a Pace>,
 }
 
 impl<'a> Tester<'a> {
@@ -25,10 +27,11 @@ impl<'a> Tester<'a> {
         workshop: &'a Workshop,
         tests: &'a [Test],
         sources: Sources<'a>,
+        pace: Option<&'a Pace>,
     ) -> Result<Self, Stop> {
         let place = workshop.new_state()?;
         let state = State::create(&place.host)?;
-        Ok(Self { workshop, tests, sources, sandbox: workshop.tester(&place)?, state })
+        Ok(Self { workshop, tests, sources, sandbox: workshop.tester(&place)?, state, pace })
     }
 
     /// A test that was killed runs again, as that is its own doing only if it happens twice.
@@ -48,18 +51,21 @@ impl<'a> Tester<'a> {
 impl Worker for Tester<'_> {
     fn trace(&mut self, test: usize) -> Result<(Run, Trace), Stop> {
         let Test { case, command, protocol } = &self.tests[test];
-        let finished = self.run(command.clone(), State::start_trace)?;
+        let budget = self.pace.map_or(u64::MAX, |_| Pace::MOST_STEPS);
+        let finished = self.run(command.clone(), |state| state.start_trace(budget))?;
         let overflow = || {
             Stop::subject(Stage::Tests, Reason::TooManyPaths, &format!("in the test {}", case.name))
         };
         let trace = self.state.trace()?.ok_or_else(overflow)?;
+        if self.pace.inspect(|pace| pace.add(trace.steps)).is_some_and(Pace::is_slow) {
+            return Err(Stop::subject(Stage::Tests, Reason::TimeLimit, "the suite is slow"));
+        }
         let run = libtest::interpret(*protocol, &finished, self.sources);
         Ok((run, Trace { elapsed: finished.elapsed, output: finished.output, ..trace }))
     }
 
     fn try_mutant(&mut self, test: usize, switch: Switch, budget: Budget) -> Result<Run, Stop> {
         let Test { command, protocol, .. } = &self.tests[test];
-
         let command = Command { clock: Some(budget.clock), ..command.clone() };
         let finished = self.run(command, |state| state.start(switch, budget.steps))?;
         if self.state.budget_spent()? {

@@ -224,19 +224,20 @@ impl<'w, 'a> Body<'w, 'a> {
 
     fn start_statement(&mut self, statement: &impl ToTokens) {
         let offset = statement.span().byte_range().start;
+        let line = Some(self.walker.source().line(offset));
         // Under `cfg(not(test))`, unit tests must lack the probe as they lack the statement.
         let gates = attributes(statement).into_iter().filter(|gate| gate.path().is_ident("cfg"));
         let gates: String = gates.map(|gate| one_line(&gate)).collect();
         // A probe with nothing after it serves for the statement too.
         if gates.is_empty()
             && let [only] = self.frontier[..]
-            && let node @ Node { probed: true, statement: false, code: false, .. } =
+            && let node @ Node { probed: true, statement: None, code: false, .. } =
                 self.graph.node_mut(only)
         {
-            node.statement = true;
+            node.statement = line;
         } else {
             self.probe(offset, gates);
-            self.mark(offset, Node { statement: true, ..Node::default() });
+            self.mark(offset, Node { statement: line, ..Node::default() });
         }
     }
 

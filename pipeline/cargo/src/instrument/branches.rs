@@ -17,7 +17,7 @@ pub(super) type Outcomes = [Vec<NodeId>; 2];
 
 const PROBED: Node = Node {
     probed: true,
-    statement: false,
+    statement: None,
     line: None,
     outcome: false,
     code: false,

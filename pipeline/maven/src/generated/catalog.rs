@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use adequacy_generate::{
-    Api, Function, LiteralKind, Operation, Parameter, Passing, Role, Type, TypeId,
+    Api, Claim, Function, LiteralKind, Operation, Parameter, Passing, Role, Type, TypeId,
 };
-use adequacy_model::Obstacle;
+use adequacy_model::{Generator, Obstacle};
 use serde::Serialize;
 
 use super::classes::{
@@ -24,6 +24,8 @@ pub struct Catalog {
     pub classes: Classes,
     /// The names of the subject's classes.
     pub own: Vec<String>,
+    /// Whether collections are made in every short length, so that failures shrink to the least.
+    pub is_thorough: bool,
     ids: HashMap<Use, TypeId>,
 }
 
@@ -34,7 +36,7 @@ pub struct Form {
     pub owner: String,
     pub name: String,
     /// Erased, and without a receiver.
-    parameters: Vec<String>,
+    pub parameters: Vec<String>,
     result: Option<TypeId>,
     #[serde(skip)]
     pub has_receiver: bool,
@@ -45,8 +47,9 @@ pub struct Form {
 
 impl Catalog {
     /// The literals of `own` classes are those of the API at the same positions.
-    pub fn new(classes: Classes, own: Vec<String>) -> Self {
-        let mut catalog = Self { own, ..Self::default() };
+    pub fn new(classes: Classes, own: Vec<String>, generator: &Generator) -> Self {
+        let is_property = matches!(generator, Generator::Property { .. });
+        let mut catalog = Self { own, is_thorough: is_property, ..Self::default() };
         for (home, name) in catalog.own.clone().iter().enumerate() {
             if let Some(class) = classes.0.get(name) {
                 catalog.id(&Use::raw(name));
@@ -55,7 +58,12 @@ impl Catalog {
         }
         catalog.add_foreign(&classes);
         catalog.link_types(&classes);
-        Self { classes, ..catalog }
+        catalog.classes = classes;
+        Claim::all(generator).iter().for_each(|claim| catalog.add_claim(claim));
+        if is_property {
+            catalog.add_contracts();
+        }
+        catalog
     }
 
     pub fn is_own(&self, name: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use adequacy_generate::Role;
+use adequacy_generate::{EVERY_LENGTH, Role};
 use itertools::Itertools;
 
 use super::catalog::{Catalog, made};
@@ -141,13 +141,16 @@ impl Catalog {
             |position: usize| Use::raw(ty.arguments.get(position).map_or(OBJECT, String::as_str));
         let container = CONTAINERS.iter().find(|it| classes.is_subtype(it.1, &ty.name));
         let is_collection = ty.name.starts_with("java.util.") || ty.name == "java.lang.Iterable";
+        let [of_arrays, of_others] =
+            if self.is_thorough { [EVERY_LENGTH; 2] } else { [&LENGTHS, &LENGTHS[..4]] };
         let mut makers = Vec::new();
         if ty.name == "[B" {
             makers.push((Kind::Same, ty.name.clone(), vec![Use::raw("bytes")]));
         } else if let Some(element) = element(&ty.name) {
             makers.extend(
-                LENGTHS
-                    .map(|length| (Kind::Array, ty.name.clone(), vec![Use::raw(element); length])),
+                of_arrays
+                    .iter()
+                    .map(|&length| (Kind::Array, ty.name.clone(), vec![Use::raw(element); length])),
             );
         } else if let Some(&(kind, class)) = container.filter(|_| is_collection) {
             let entry = match kind {
@@ -156,7 +159,7 @@ impl Catalog {
                 _ => vec![argument(0)],
             };
             makers.extend(
-                LENGTHS[..4]
+                of_others
                     .iter()
                     .map(|&length| (kind, class.to_owned(), vec![&entry[..]; length].concat())),
             );

@@ -4,17 +4,17 @@ mod catalog;
 mod classes;
 mod explorer;
 mod foreign;
+mod laws;
 mod module;
 mod naming;
 mod printer;
+mod recording;
 
 use std::path::{Path, PathBuf};
 
 use adequacy_engine::Stop;
-use adequacy_generate::{Complaints, Literal, external_suite, random_suite};
-use adequacy_model::{
-    Ecosystem, ExternalSettings, Generation, Generator, RandomSettings, Reason, Stage,
-};
+use adequacy_generate::{Complaints, Literal, external_suite, generated_suite};
+use adequacy_model::{Ecosystem, ExternalSettings, Generation, Generator, Reason, Stage};
 use adequacy_sandbox::Command;
 
 use crate::Jdk;
@@ -36,8 +36,9 @@ struct Destination<'a> {
     own: Vec<(String, PathBuf)>,
     /// The folder of its tests, from the subject's root.
     sources: PathBuf,
-    /// The folder of the compiled tests, as sandboxes name it.
+    /// The folders of the compiled tests and laws, as sandboxes name them.
     classes: PathBuf,
+    laws: PathBuf,
 }
 
 /// What has been built, for a generator to work on.
@@ -66,27 +67,28 @@ pub fn suites(
         let sources = sources.filter(|path| path.iter().all(|part| part != ".."));
         let sources = sources.unwrap_or("src/test/java".as_ref()).to_owned();
         if !own.is_empty() && destinations.iter().all(|it| it.suite.classes != suite.classes) {
-            let classes =
-                workshop.tool(&format!("generated-{}", destinations.len())).join("classes");
-            destinations.push(Destination { workshop, jdk, suite, own, sources, classes });
+            let [classes, laws] = ["generated", "laws"].map(|name| {
+                workshop.tool(&format!("{name}-{}", destinations.len())).join("classes")
+            });
+            destinations.push(Destination { workshop, jdk, suite, own, sources, classes, laws });
         }
     }
     match generator {
-        Generator::Random(settings) => random(*settings, built, &destinations, generation),
         Generator::External(settings) => {
             destinations.iter().map(|it| it.external(settings, generation)).collect()
         }
+        _ => own_suites(generator, built, &destinations, generation),
     }
 }
 
-fn random(
-    settings: RandomSettings,
+fn own_suites(
+    generator: &Generator,
     built: &Built,
     destinations: &[Destination],
     generation: &mut Generation,
 ) -> Result<Vec<Suite>, Stop> {
     let mut modules = Vec::new();
-    for destination @ Destination { workshop, jdk, suite, own, .. } in destinations {
+    for destination @ Destination { workshop, jdk, suite, own, laws, .. } in destinations {
         let words = built.instrument.constants(own.iter().map(|(_, file)| file))?;
         let literals = words
             .iter()
@@ -94,8 +96,9 @@ fn random(
         let names = own.iter().map(|(name, _)| name.clone());
         let main =
             ["-cp".into(), built.harness.instrument_class_path(), "adequacy.explorer.Main".into()];
-        let arguments =
-            main.into_iter().chain(suite.libraries().map(|it| it.display().to_string()));
+        let arguments = main
+            .into_iter()
+            .chain(suite.libraries().chain([&**laws]).map(|it| it.display().to_string()));
         let java =
             suite.java(workshop, jdk).args(suite.properties().map(|pair| format!("-D{pair}")));
         let naming = Naming::choose(built.instrument, destination, generation)?;
@@ -104,9 +107,11 @@ fn random(
             Explorer::new(workshop, java, arguments.collect()),
             names.zip(literals).collect(),
             naming,
+            generator,
         )?);
     }
-    let listings = random_suite(built.workshop.job, settings, modules, generation)?;
+    let facts = recording::facts(generator, built, &modules)?;
+    let listings = generated_suite(built.workshop.job, generator, (modules, &facts), generation)?;
     let served = destinations.iter().zip(listings).filter(|(_, listings)| !listings.is_empty());
     let suites = served.map(|(Destination { suite, classes, .. }, _)| {
         if suite.framework == Framework::None {
@@ -121,14 +126,15 @@ fn random(
 }
 
 impl Destination<'_> {
-    /// Compiles these files alone into its folder of classes.
+    /// Compiles these files alone into one of its folders of classes.
     fn compile<'p>(
         &self,
+        classes: &Path,
         files: impl Iterator<Item = (&'p Path, String)>,
         jars: &[PathBuf],
         options: &[&str],
     ) -> Result<Option<Complaints>, Stop> {
-        let Self { workshop, jdk, suite, classes, .. } = self;
+        let Self { workshop, jdk, suite, .. } = self;
         let (mut sandbox, mut paths) = (workshop.builder(false)?, Vec::new());
         let (folder, files) = (classes.with_file_name(""), Vec::from_iter(files));
         // Each file has a folder of its own, whose number tells which file an error is in.
@@ -163,9 +169,13 @@ impl Destination<'_> {
             .args(options)
             .args(paths);
         let finished = workshop.run(&mut sandbox, Stage::Generate, javac)?;
-        let lines = finished.output.lines().filter_map(|line| {
-            let (file, number) = line.split_once(": error")?.0.rsplit_once(':')?;
-            Some((file.split_once('/')?.0.parse().ok()?, number.parse().ok()?))
+        let errors: Vec<_> = finished.output.lines().collect();
+        let lines = errors.iter().enumerate().filter_map(|(at, line)| {
+            let (place, message) = line.split_once(": error: ")?;
+            let (file, number) = place.rsplit_once(':')?;
+            // The next line quotes the code.
+            let message = format!("{message}\n{}", errors.get(at + 1).unwrap_or(&""));
+            Some((file.split_once('/')?.0.parse().ok()?, number.parse().ok()?, message))
         });
         Ok((!finished.succeeded())
             .then(|| Complaints { lines: lines.collect(), log: finished.output.clone() }))
@@ -198,7 +208,7 @@ impl Destination<'_> {
             jars.push(workshop.tool(&name));
         }
         let files = output.sources.iter().map(|(path, text)| (path.as_path(), text.clone()));
-        let complaints = self.compile(files, &jars, &[])?;
+        let complaints = self.compile(&self.classes, files, &jars, &[])?;
         generation
             .files
             .extend(output.sources.into_iter().map(|(path, text)| (self.sources.join(path), text)));

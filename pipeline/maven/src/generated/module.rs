@@ -1,14 +1,14 @@
-//! The random suite of one module in the making: its files, and their runs before they are kept.
+//! The generated suite of one module in the making: its files, and their runs before they are kept.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use adequacy_engine::Stop;
 use adequacy_generate::{
-    Api, Author, Company, Complaints, Execution, Listing, Literal, Mode, Purpose, Runner, Sequence,
-    Test,
+    Api, Author, Company, Complaints, Entry, Execution, Listing, Literal, Mode, Purpose, Runner,
+    Sequence, Test, compile_withdrawing,
 };
-use adequacy_model::Generation;
+use adequacy_model::{Generation, Generator};
 use serde_json::json;
 
 use super::Destination;
@@ -16,6 +16,7 @@ use super::catalog::Catalog;
 use super::classes::{Class, Classes};
 use super::explorer::Explorer;
 use super::foreign::mentioned;
+use super::laws;
 use super::naming::Naming;
 use super::printer::{Printer, ascii};
 use crate::suite::Framework;
@@ -24,14 +25,10 @@ use crate::suite::Framework;
 const TESTS_PER_CLASS: usize = 50;
 
 const TEMPLATE: &str = include_str!("../../templates/Suite.java");
-const REGRESSION: &str =
-    "Each test expects what the code did when the test was made, whether or not that is right.";
-const CRASHES: &str =
-    "Each test fails, and may show a bug. To run them, move this file among the tests.";
 
 pub struct Module<'a> {
-    destination: &'a Destination<'a>,
-    catalog: Catalog,
+    pub destination: &'a Destination<'a>,
+    pub catalog: Catalog,
     explorer: Explorer<'a>,
     naming: Naming,
 }
@@ -43,6 +40,7 @@ impl<'a> Module<'a> {
         mut explorer: Explorer<'a>,
         own: Vec<(String, Vec<Literal>)>,
         naming: Naming,
+        generator: &Generator,
     ) -> Result<Self, Stop> {
         let (own, literals): (Vec<_>, Vec<_>) = own.into_iter().unzip();
         let mut classes = Classes::default();
@@ -52,22 +50,53 @@ impl<'a> Module<'a> {
         let others = json!({ "describe": mentioned(&classes) });
         classes.0.extend(named(explorer.demand(&others)?));
         explorer.rest();
-        let mut catalog = Catalog::new(classes, own);
+        let mut catalog = Catalog::new(classes, own, generator);
         catalog.api.literals = literals;
-        Ok(Self { destination, catalog, explorer, naming })
+        let mut module = Self { destination, catalog, explorer, naming };
+        module.compile_laws().map(|()| module)
+    }
+
+    /// Withdraws those that do not compile.
+    fn compile_laws(&mut self) -> Result<(), Stop> {
+        let laws = self.catalog.api.laws.iter();
+        let listing = Listing {
+            path: Path::new(laws::CLASS).with_extension("java"),
+            head: format!("public class {} {{\n", laws::CLASS),
+            entries: laws
+                .map(|(id, law)| Entry { name: id.to_string(), text: law.source.clone() })
+                .collect(),
+            tail: "}\n".into(),
+        };
+        let mut listings = Vec::from_iter((!listing.entries.is_empty()).then_some(listing));
+        let compile = |listings: &[Listing]| self.compile_into(&self.destination.laws, listings);
+        for (id, error) in compile_withdrawing(&mut listings, compile)? {
+            self.catalog
+                .api
+                .withdraw(id.parse().expect("entries are named by their numbers"), error);
+        }
+        Ok(())
+    }
+
+    fn compile_into(
+        &self,
+        classes: &Path,
+        listings: &[Listing],
+    ) -> Result<Option<Complaints>, Stop> {
+        let release = self.destination.suite.release.as_str();
+        let options = if release.is_empty() { &[][..] } else { &["--release", release] };
+        let files = listings.iter().map(|it| (it.path.as_path(), it.text()));
+        self.destination.compile(classes, files, &[], options)
     }
 
     /// One class of tests. Parts count from 1.
     fn listing(&self, tests: &[Test], part: usize, purpose: Purpose, remark: &str) -> Listing {
         let Destination { suite, sources, .. } = self.destination;
-        let (folder, class, explanation) = match purpose {
+        let (folder, class) = match purpose {
             Purpose::Suite => {
-                let folder = sources.join(self.naming.package.unwrap_or_default());
-                (folder, self.naming.class(part), REGRESSION)
+                (sources.join(self.naming.package.unwrap_or_default()), self.naming.class(part))
             }
             Purpose::Crashes => {
-                let class = format!("{}CrashesTest", class_name(&suite.name));
-                (PathBuf::from(Generation::CRASHES), class, CRASHES)
+                (PathBuf::from(Generation::CRASHES), self.naming.failing_class(&suite.name))
             }
         };
         let (assertions, marker) = match suite.framework {
@@ -92,11 +121,12 @@ impl<'a> Module<'a> {
         let package =
             self.naming.package.map(|it| format!("package {it};\n\n")).unwrap_or_default();
         let heading = ascii(&format!("{package}import static {assertions}.*;\n{imports}"));
-        let template = (TEMPLATE.replacen("PURPOSE", explanation, 1))
+        let template = TEMPLATE
             .replacen("DECLARATION", &format!("{class}{parent}"), 1)
             .replacen("HEADING", &heading, 1);
         let path = folder.join(class).with_extension("java");
-        Listing { entries, ..Listing::framed(path, &template, remark) }
+        let frame = Listing::framed(path, &template, remark);
+        Listing { entries, tail: Test::laws(tests, &self.catalog.api) + &frame.tail, ..frame }
     }
 }
 
@@ -117,10 +147,7 @@ impl Author for Module<'_> {
     }
 
     fn compile(&mut self, listings: &[Listing]) -> Result<Option<Complaints>, Stop> {
-        let release = self.destination.suite.release.as_str();
-        let options = if release.is_empty() { &[][..] } else { &["--release", release] };
-        let files = listings.iter().map(|it| (it.path.as_path(), it.text()));
-        self.destination.compile(files, &[], options)
+        self.compile_into(&self.destination.classes, listings)
     }
 
     fn failures(
@@ -141,12 +168,4 @@ impl Author for Module<'_> {
         let failed = self.explorer.inquire(&json!({ "test": trial }))?;
         Ok(failed.unwrap_or_else(|_| tests.into_iter().map(|(_, name)| name.clone()).collect()))
     }
-}
-
-/// `commons-cli` gives `CommonsCli`.
-fn class_name(artifact: &str) -> String {
-    let words =
-        artifact.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let name: String = words.map(|word| word[..1].to_uppercase() + &word[1..]).collect();
-    if name.starts_with(char::is_alphabetic) { name } else { format!("Module{name}") }
 }

@@ -36,6 +36,10 @@ impl<'a> Printer<'a> {
         for (position, call) in test.sequence.0.iter().enumerate() {
             let expression = self.expression(test, call);
             let lines = match (test.effects.get(position), &test.ending) {
+                _ if test.is_nested(position) => continue,
+                (None, _) if self.catalog.api.laws.contains_key(&call.operation) => {
+                    format!("assertTrue({expression});")
+                }
                 (Some(effect), _) => self.statement(test, position, &expression, effect),
                 (None, Ending::Refused(class)) => format!(
                     "try {{\n  {expression};\n  fail(\"no {}\");\n}} catch ({} expected) {{\n}}",
@@ -98,6 +102,10 @@ impl<'a> Printer<'a> {
             let wanted = if is_receiver { owner } else { &types[parameter.of].name };
             let (text, class) = match argument {
                 Argument::Null => ("null".to_owned(), ""),
+                &Argument::Variable(inner) if test.is_nested(inner) => {
+                    let inner = &test.sequence.0[inner];
+                    (self.expression(test, inner), forms[inner.operation].declared.as_str())
+                }
                 &Argument::Variable(variable) => {
                     (format!("v{variable}"), self.class_of(test, variable))
                 }
@@ -121,6 +129,7 @@ impl<'a> Printer<'a> {
         let list = arguments.join(", ");
         match kind {
             Kind::Constructor => format!("new {target}({list})"),
+            Kind::Method if api.laws.contains_key(&call.operation) => format!("{name}({list})"),
             Kind::Method => format!("{target}.{name}({list})"),
             Kind::Field => format!("{target}.{name}"),
             Kind::Assignment => format!("{target}.{name} = {list}"),

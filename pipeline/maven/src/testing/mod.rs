@@ -29,7 +29,7 @@ use crate::workshop::Workshop;
 /// What all the workers of a subject share.
 pub struct Bench<'a> {
     pub workshop: &'a Workshop<'a>,
-    pub instrument: Instrument<'a>,
+    pub instrument: &'a Instrument<'a>,
     pub tests: Vec<Test>,
     pub sites: Sites,
 }
@@ -155,15 +155,16 @@ impl Worker for Tester<'_> {
         )
     }
 
-    fn screen(&mut self, test: usize, switch: Switch, budget: Budget) -> Result<Run, Stop> {
+    fn screen(&mut self, test: usize, switch: Switch, budget: Budget) -> Result<Option<Run>, Stop> {
         let manner = match *self.bench.tests[test].habits.lock().unwrap() {
             Habits { manner: Manner::Warm, takes_haste: Some(true), .. } => Manner::Hasty,
             Habits { manner: Manner::Warm, .. } => Manner::Warm,
-            _ => return Ok(Run::Ignored),
+            _ => return Ok(None),
         };
         self.judge_in_time(
             (test, budget),
             Trial { manner, mutant: Some(switch), purpose: Purpose::Screening },
         )
+        .map(Some)
     }
 }

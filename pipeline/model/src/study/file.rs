@@ -4,14 +4,16 @@ use std::collections::HashSet;
 use std::hash::Hash;
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::{Spanned, Value};
+use toml::Value;
 
+use super::entries::{Entries, GrammarTable, OracleTable};
 use super::github::{GithubTable, search};
-use super::quantity;
 use super::run::RunTable;
 use super::table::TableSection;
 use super::wording::Mistake;
+use super::{Spanned, quantity};
 use crate::{
     Corpus, ExternalSettings, Limits, MutationSettings, RandomSettings, Settings, Source, Study,
     Suite,
@@ -21,10 +23,13 @@ const SOURCES: &str = "`crates`, `maven`, `paths`, `git`, `lockfile` or `github`
 
 type List<T> = Spanned<Vec<Spanned<T>>>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct StudyFile {
+pub(super) struct StudyFile {
+    /// Names the folders data/NAME and reports/NAME.
+    #[schemars(required)]
     name: Option<Spanned<String>>,
+    /// Chooses the samples of mutants and of repositories, and the generated tests.
     seed: Option<u64>,
     suites: Option<List<Suite>>,
     #[serde(default)]
@@ -37,19 +42,28 @@ struct StudyFile {
     #[serde(default)]
     external: ExternalSettings,
     #[serde(default)]
+    oracle: Vec<Spanned<OracleTable>>,
+    #[serde(default)]
+    grammar: Vec<Spanned<GrammarTable>>,
+    #[serde(default)]
     limits: LimitsTable,
     #[serde(default)]
     run: RunTable,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[corpus]] table")]
 struct CorpusTable {
     name: Spanned<String>,
+    /// Published crates: "name" or "name@1.2.3".
     crates: Option<List<String>>,
+    /// Maven releases: "group:artifact:version".
     maven: Option<List<String>>,
+    /// Folders, relative to this file.
     paths: Option<List<String>>,
+    /// Repositories: "address" or "address#reference".
     git: Option<List<String>>,
+    /// A Cargo.lock, each of whose registry crates is a subject.
     lockfile: Option<Spanned<String>>,
     github: Option<Spanned<GithubTable>>,
     #[serde(default)]
@@ -58,11 +72,16 @@ struct CorpusTable {
     exclude: Vec<Spanned<String>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 struct LimitsTable {
+    /// The size of the sample of viable mutants; 0 measures coverage alone.
     mutants: Option<usize>,
+    /// As in "4 GiB".
+    #[schemars(with = "Option<String>")]
     memory: Option<Spanned<Value>>,
+    /// As in "30 min".
+    #[schemars(with = "Option<String>")]
     time: Option<Spanned<Value>>,
 }
 
@@ -70,6 +89,8 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Study, Mistake> {
     let file: StudyFile = toml::from_str(text)?;
     let seed = file.seed.unwrap_or(Settings::DEFAULT_SEED);
     let limits = limits(file.limits)?;
+    let entries = Entries { oracle: file.oracle, grammar: file.grammar };
+    entries.check_subjects()?;
     Ok(Study {
         file: path.to_owned(),
         name: study_name(file.name)?,
@@ -94,6 +115,7 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Study, Mistake> {
             folder: file.external.folder.as_ref().map(|folder| path.with_file_name(folder)),
             ..file.external
         },
+        specification: entries.check(path, text)?,
         limits,
         run: file.run.check(&limits)?,
     })

@@ -1,14 +1,15 @@
 //! A corpus's `github` table as written.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
+use super::Spanned;
 use super::wording::Mistake;
 use crate::{Address, Search};
 
 const DEFAULT_API: &str = "https://api.github.com";
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table, as in { query = \"language:rust\" }")]
 pub(super) struct GithubTable {
     query: String,

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use humantime_serde::re::humantime;
-use toml::{Spanned, Value};
+use toml::Value;
 
+use super::Spanned;
 use super::wording::Mistake;
 
 pub fn memory(value: &Option<Spanned<Value>>) -> Result<Option<u64>, Mistake> {

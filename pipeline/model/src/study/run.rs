@@ -3,11 +3,12 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use toml::{Spanned, Value};
+use toml::Value;
 
-use super::quantity;
 use super::wording::Mistake;
+use super::{Spanned, quantity};
 use crate::{Limits, SandboxKind};
 
 /// What a job needs beside its subject's limits: the harness's first build, and the controller.
@@ -61,7 +62,7 @@ pub struct SlurmSettings {
     pub array_size: Option<NonZeroUsize>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub(super) struct RunTable {
     sandbox: SandboxKind,
@@ -70,12 +71,16 @@ pub(super) struct RunTable {
     slurm: SlurmTable,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 struct SlurmTable {
     partition: Option<String>,
     cpus: Option<NonZeroUsize>,
+    /// As in "30 min".
+    #[schemars(with = "Option<String>")]
     time: Option<Spanned<Value>>,
+    /// As in "4 GiB".
+    #[schemars(with = "Option<String>")]
     memory: Option<Spanned<Value>>,
     throttle: Option<NonZeroUsize>,
     array_size: Option<NonZeroUsize>,

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
+use super::Spanned;
 use super::wording::Mistake;
 use crate::{Checksum, Suite};
 
@@ -44,12 +45,14 @@ pub struct Reported {
     pub value: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub(super) struct TableSection {
     address: String,
+    #[schemars(with = "String")]
     sha256: Checksum,
     #[serde(default)]
+    #[schemars(with = "Vec<String>")]
     copies: Vec<Checksum>,
     subjects: Option<String>,
     suite: Option<String>,
@@ -61,6 +64,7 @@ pub(super) struct TableSection {
     #[serde(default)]
     columns: BTreeMap<String, String>,
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, String>")]
     reported: BTreeMap<Spanned<String>, Spanned<String>>,
 }
 

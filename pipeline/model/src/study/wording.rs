@@ -2,12 +2,8 @@
 
 use std::path::Path;
 
-use toml::Spanned;
-
+use super::Spanned;
 use crate::StudyError;
-
-/// Words of the study file that this version cannot act on, after a word valid in their place.
-const NOT_BUILT: [(&str, &[&str]); 1] = [("organic", &["property", "composed", "grammar"])];
 
 /// Serde's names for types, and what the author of a TOML file would call them.
 const PLAIN_TYPES: [(&str, &str); 6] = [
@@ -38,12 +34,16 @@ impl Mistake {
     pub fn into_error(self, file: &Path, text: &str) -> StudyError {
         let (file, problem) = (file.to_owned(), self.problem);
         let Some(offset) = self.offset else { return StudyError::Incomplete { file, problem } };
-        let lines_before = text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
-        let line = text.trim_start_matches('\u{feff}').lines().nth(lines_before);
-        let line = line.unwrap_or_default().replace(char::is_control, " ");
-        let excerpt = line.chars().take(EXCERPT_CHARS).collect();
-        StudyError::Invalid { file, line: lines_before + 1, excerpt, problem }
+        let line = line_at(text, offset);
+        let written = text.trim_start_matches('\u{feff}').lines().nth(line - 1);
+        let written = written.unwrap_or_default().replace(char::is_control, " ");
+        let excerpt = written.chars().take(EXCERPT_CHARS).collect();
+        StudyError::Invalid { file, line, excerpt, problem }
     }
+}
+
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }
 
 impl From<toml::de::Error> for Mistake {
@@ -65,9 +65,6 @@ fn unknown_word(message: &str) -> Option<String> {
     let (word, expected) = rest.rsplit_once("`, expected ")?;
     let valid: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
     let choices = format!("`{}`", valid.join("`, `"));
-    if NOT_BUILT.iter().any(|(place, words)| valid.contains(place) && words.contains(&word)) {
-        return Some(format!("this version does not support `{word}`; here it supports {choices}"));
-    }
     let likeness = |choice: &str| strsim::jaro_winkler(&word.to_lowercase(), choice);
     let nearest = valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
     Some(format!("unknown {kind} `{word}`; did you mean `{nearest}`? Valid here: {choices}"))

@@ -1,6 +1,7 @@
 //! The operations of a library: what the search knows of each, and the Rust that stands for it.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 
 use adequacy_generate::{Api, Operation, OperationId, Parameter, Passing, Role, Type, TypeId};
 
@@ -21,6 +22,10 @@ pub struct Catalog {
     pub forms: Vec<Form>,
     /// For a type of variable, the operation that shows its whole value.
     pub inspectors: Vec<(TypeId, OperationId)>,
+    /// The lines of each of the API's functions, in the file that is its home.
+    pub lines: Vec<RangeInclusive<usize>>,
+    /// Those of the vectors that tests make.
+    pub lengths: &'static [usize],
     /// A type of literal differs from that of a variable which holds one.
     ids: HashMap<(Ty, bool), TypeId>,
     known: HashSet<(String, Vec<Ty>, Ty)>,
@@ -94,6 +99,23 @@ impl Form {
 }
 
 impl Delivery {
+    /// Code that takes the value `it` apart. `leaf` writes what becomes of the innermost, given its
+    /// shape: a letter for each `Some`, `None`, `Ok` or `Err` around it.
+    pub fn matching(&self, shape: &str, leaf: &dyn Fn(&Self, &str) -> String) -> String {
+        let within = |inner: &Self, letter| inner.matching(&format!("{shape}{letter}"), leaf);
+        match self {
+            Self::Option(value) => {
+                let [some, none] = [within(value, 'S'), within(&Self::Nothing, 'N')];
+                format!("match it {{ Some(it) => {some}, None => {none} }}")
+            }
+            Self::Result { value, error, .. } => {
+                let [ok, err] = [within(value, 'O'), within(error, 'E')];
+                format!("match it {{ Ok(it) => {ok}, Err(it) => {err} }}")
+            }
+            _ => leaf(self, shape),
+        }
+    }
+
     fn main_variable(&self) -> Option<TypeId> {
         match self {
             Self::Nothing | Self::Plain(_) => None,
@@ -109,7 +131,7 @@ impl Delivery {
 
 impl Catalog {
     /// Also adds what makes its arguments and what looks at its results.
-    pub fn add(&mut self, index: &Index, mut draft: Draft) {
+    pub fn add(&mut self, index: &Index, mut draft: Draft) -> Option<OperationId> {
         for (position, ty) in draft.parameters.iter_mut().enumerate() {
             // No variable holds a reference for the sake of another.
             if let Ty::Reference { mutable: false, to } = &*ty
@@ -127,11 +149,12 @@ impl Catalog {
             }
         }
         let fits = |ty: &Ty| ty.is_nameable() && ty.depth() <= MAX_TYPE_DEPTH;
-        if draft.parameters.iter().all(fits) && self.insert(index, &draft).is_some() {
-            for ty in draft.parameters.iter().filter(|ty| ty.literal().is_none()) {
-                self.add_helpers(index, if let Ty::Reference { to, .. } = ty { to } else { ty });
-            }
+        draft.parameters.iter().all(fits).then_some(())?;
+        let id = self.insert(index, &draft)?;
+        for ty in draft.parameters.iter().filter(|ty| ty.literal().is_none()) {
+            self.add_helpers(index, if let Ty::Reference { to, .. } = ty { to } else { ty });
         }
+        Some(id)
     }
 
     fn insert(&mut self, index: &Index, draft: &Draft) -> Option<OperationId> {
@@ -162,6 +185,7 @@ impl Catalog {
         let parameters: Vec<_> = parameters.collect();
         let is_getter = matches!(parameters[..], [Parameter { passing: Passing::Shared, .. }])
             && delivery.is_plain()
+            && *role != Role::Law
             && !template.starts_with("format!");
         self.api.operations.push(Operation {
             role: if is_getter { Role::Observer } else { *role },
@@ -215,7 +239,7 @@ impl Catalog {
 
     fn add_helpers(&mut self, index: &Index, ty: &Ty) {
         if self.furnished[0].insert(ty.clone()) {
-            for (template, parameters) in makers(ty) {
+            for (template, parameters) in makers(ty, self.lengths) {
                 self.add(index, Draft::new(Role::Helper, template, parameters, ty.clone()));
             }
         }

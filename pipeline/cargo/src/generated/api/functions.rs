@@ -174,6 +174,7 @@ impl<'a> Lister<'a> {
         let position = *self.functions.entry(item.id).or_insert_with(|| {
             let obstacle = obstacle.unwrap_or(Obstacle::UnsupportedType);
             functions.push(adequacy_generate::Function { name: path.to_owned(), obstacle });
+            self.catalog.lines.push(item.span.as_ref().map_or(0..=0, |it| it.begin.0..=it.end.0));
             functions.len() - 1
         });
         if obstacle.is_some() {

@@ -5,6 +5,7 @@ mod catalog;
 mod data;
 mod functions;
 mod index;
+mod laws;
 mod scope;
 mod standard;
 mod types;
@@ -12,7 +13,8 @@ mod types;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use adequacy_generate::Literal;
+use adequacy_generate::{Claim, EVERY_LENGTH, Literal};
+use adequacy_model::Generator;
 use rustdoc_types::{Id, Item};
 
 pub use catalog::{Catalog, Delivery};
@@ -38,10 +40,12 @@ struct Lister<'a> {
 }
 
 /// `literals` are those of each of the subject's files.
-pub fn list(index: &Index, literals: &[(PathBuf, Vec<Literal>)]) -> Catalog {
+pub fn list(index: &Index, literals: &[(PathBuf, Vec<Literal>)], generator: &Generator) -> Catalog {
+    let is_property = matches!(generator, Generator::Property { .. });
     let homes = literals.iter().enumerate().map(|(home, (file, _))| (file.clone(), home)).collect();
     let mut lister =
         Lister { index, catalog: Catalog::default(), functions: HashMap::new(), homes };
+    lister.catalog.lengths = if is_property { EVERY_LENGTH } else { &[0, 1, 2, 3, 6] };
     lister.catalog.api.literals = literals.iter().map(|(_, literals)| literals.clone()).collect();
     let (mut next, mut instances) = (0, HashMap::<String, HashSet<Ty>>::new());
     for choice in 0..CHOICES {
@@ -73,12 +77,17 @@ pub fn list(index: &Index, literals: &[(PathBuf, Vec<Literal>)]) -> Catalog {
             }
         }
     }
+    Claim::all(generator).iter().for_each(|claim| lister.catalog.add_claim(index, claim));
+    if is_property {
+        lister.catalog.add_contracts(index);
+    }
     lister.catalog.link_references();
     lister.catalog
 }
 
 impl Lister<'_> {
     fn home(&self, item: &Item) -> Option<usize> {
-        self.homes.get(&item.span.as_ref()?.filename).copied()
+        let file = &item.span.as_ref()?.filename;
+        self.homes.get(file.strip_prefix(".").unwrap_or(file)).copied()
     }
 }

@@ -53,15 +53,15 @@ const MAKERS: &[(&str, &str, &[&str])] = &[
 ];
 
 /// Expressions of the type, each with the types of its parameters.
-pub fn makers(ty: &Ty) -> Vec<(String, Vec<Ty>)> {
+pub fn makers(ty: &Ty, lengths: &[usize]) -> Vec<(String, Vec<Ty>)> {
     let holes = |count| listed((0..count).map(|position| format!("${position}$")));
     match ty {
         Ty::Named(path, _) if path == "Vec" && ty.literal().is_some() => {
             vec![("$0$".into(), vec![ty.clone()]), ("vec![0; 64]".into(), vec![])]
         }
-        Ty::Named(path, parts) if path == "Vec" && !parts.is_empty() => [0, 1, 2, 3, 6]
-            .map(|count| (format!("vec![{}]", holes(count)), vec![parts[0].clone(); count]))
-            .into(),
+        Ty::Named(path, parts) if path == "Vec" && !parts.is_empty() => (lengths.iter())
+            .map(|&count| (format!("vec![{}]", holes(count)), vec![parts[0].clone(); count]))
+            .collect(),
         Ty::Tuple(parts) if parts.len() == 1 => vec![("($0$,)".into(), parts.clone())],
         Ty::Tuple(parts) => vec![(format!("({})", holes(parts.len())), parts.clone())],
         Ty::Array(element, length @ ..=8) => {

@@ -19,8 +19,11 @@ import org.eclipse.aether.RepositorySystem;
 public final class Goals implements MojoExecutionListener {
   private static final Pattern LEVEL = Pattern.compile("(?:1\\.)?(\\d{1,3})(?:\\.0)?");
 
-  /** A generated suite needs none of the project's own tests, and each module gets one. */
+  /** Each module gets a generated suite, whether or not it has tests of its own. */
   static final boolean GENERATING = System.getenv("ADEQUACY_GENERATING") != null;
+
+  /** Those are then compiled only if their calls are to be recorded, and need not compile. */
+  private static final boolean RECORDING = "recording".equals(System.getenv("ADEQUACY_GENERATING"));
 
   /** The key in a module's context for the release of Java that its tests are compiled for. */
   static final String RELEASE = "adequacy.release";
@@ -39,7 +42,7 @@ public final class Goals implements MojoExecutionListener {
       Parameters compiler = new Parameters(event.getMojo());
       fitCompiler(compiler);
       if (GENERATING && goal.endsWith("testCompile")) {
-        compiler.set("skip", true);
+        compiler.set(RECORDING ? "failOnError" : "skip", !RECORDING);
         Object own = compiler.get("testRelease");
         event.getProject().setContextValue(RELEASE, own == null ? compiler.get("release") : own);
       }

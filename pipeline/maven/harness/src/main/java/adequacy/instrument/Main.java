@@ -16,6 +16,7 @@ public final class Main {
     String classFiles;
     Subject.Order instrument;
     List<String> constants;
+    Recording record;
     Make make;
     Select select;
   }
@@ -58,6 +59,9 @@ public final class Main {
       return subject.instrument(request.instrument);
     } else if (request.constants != null) {
       return Constants.of(request.constants);
+    } else if (request.record != null) {
+      request.record.write();
+      return true;
     } else if (request.make != null) {
       subject.make(request.make.mutant, request.make.file);
       return true;

@@ -144,14 +144,21 @@ final class Subject {
 
   /** Whatever loads the subject's classes then finds what they call. */
   private static void installProbes(Order order) throws IOException {
-    Path copy = Paths.get(order.traced, Probes.class.getName().replace('.', '/') + ".class");
-    Files.createDirectories(copy.getParent());
-    try (InputStream probes = Probes.class.getResourceAsStream("Probes.class");
-        DataOutputStream address =
-            new DataOutputStream(Files.newOutputStream(copy.resolveSibling(Probes.ADDRESS)))) {
-      Files.copy(probes, copy, StandardCopyOption.REPLACE_EXISTING);
+    Path copy = copyOwn(Probes.class, order.traced);
+    try (DataOutputStream address =
+        new DataOutputStream(Files.newOutputStream(copy.resolveSibling(Probes.ADDRESS)))) {
       address.writeUTF(order.stateFile);
     }
+  }
+
+  /** Puts one of the harness's classes into a folder of classes, and gives its file. */
+  static Path copyOwn(Class<?> type, String folder) throws IOException {
+    Path copy = Paths.get(folder, type.getName().replace('.', '/') + ".class");
+    Files.createDirectories(copy.getParent());
+    try (InputStream bytes = type.getResourceAsStream(type.getSimpleName() + ".class")) {
+      Files.copy(bytes, copy, StandardCopyOption.REPLACE_EXISTING);
+    }
+    return copy;
   }
 
   /** Tests run on the class path, which ignores what a module's descriptor provides. */
@@ -170,7 +177,7 @@ final class Subject {
     }
   }
 
-  private static void write(Path file, byte[] bytes) throws IOException {
+  static void write(Path file, byte[] bytes) throws IOException {
     Files.createDirectories(file.getParent());
     Files.write(file, bytes);
   }

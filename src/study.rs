@@ -1,4 +1,4 @@
-//! What each command calls, and what it prints.
+//! The commands that run a study, or one of its stages.
 
 use std::io::{Write, stdout};
 use std::num::NonZeroUsize;
@@ -7,15 +7,15 @@ use std::path::Path;
 use adequacy_analysis::Row;
 use adequacy_dispatch::{Event, Ledger, Machine, Task, block_on, run_study, slurm};
 use adequacy_harvest::{Cache, harvest_table};
-use adequacy_model::{CorpusLock, Measurement, Outcome, Settings, Store, StoreError, Study, Suite};
+use adequacy_model::{CorpusLock, Origin, Store, StoreError, Study, Suite};
 use rayon::prelude::*;
 
 use crate::analysis::{report_measured, report_published};
-use crate::arguments::{MeasureOptions, ProjectOptions, Retry, StudyOptions};
+use crate::arguments::{Retry, StudyOptions};
 use crate::error::Error;
+use crate::grammar::check_grammars;
 use crate::interruption;
 use crate::progress::{Display, StudyDisplay};
-use crate::summary::Summary;
 
 pub fn run(options: &StudyOptions, jobs: NonZeroUsize, retry: &Retry) -> Result<(), Error> {
     let (study, store) = open(options)?;
@@ -28,6 +28,7 @@ pub fn run(options: &StudyOptions, jobs: NonZeroUsize, retry: &Retry) -> Result<
     if let Some(folder) = generator.filter(|folder| !folder.is_dir()) {
         return Err(Error::NoGeneratorFolder(folder.clone()));
     }
+    check_grammars(&study.specification)?;
     interruption::expect()?;
     let machine = Machine::new(&study.run.sandbox, jobs)?;
     let _held = Ledger::of(&store).hold_study()?;
@@ -38,7 +39,7 @@ pub fn run(options: &StudyOptions, jobs: NonZeroUsize, retry: &Retry) -> Result<
     match ran.map_err(Error::from) {
         Err(mistake) if mistake.is_usage() => Err(mistake),
         // What was measured is reported, even if the machine failed for the rest.
-        ran => ran.and(write_report(&study, &store)),
+        ran => ran.and(write_report(&study, &store)).and_then(|()| check_subjects(&study, &store)),
     }
 }
 
@@ -75,35 +76,6 @@ pub fn report(options: &StudyOptions) -> Result<(), Error> {
     report_published(&study, table, &store)
 }
 
-pub fn measure(options: &MeasureOptions) -> Result<(), Error> {
-    let measurement = measure_project(&options.project, options.suite, &options.settings())?;
-    if options.json {
-        writeln!(
-            stdout(),
-            "{}",
-            serde_json::to_string(&measurement).map_err(std::io::Error::from)?
-        )?;
-    } else if measurement.outcome == Outcome::Measured {
-        write!(stdout(), "{}", Summary { measurement: &measurement, root: &options.project.path })?;
-    }
-    match measurement.outcome {
-        Outcome::Measured => Ok(()),
-        Outcome::Failed(failure) => Err(Error::Subject { project: measurement.project, failure }),
-    }
-}
-
-pub fn measure_project(
-    project: &ProjectOptions,
-    suite: Suite,
-    settings: &Settings,
-) -> Result<Measurement, Error> {
-    interruption::expect()?;
-    let machine = Machine::new(&project.sandbox(), project.jobs.count)?;
-    let display = Display::new("");
-    Ok(machine
-        .measure_folder(&project.path, suite, settings, &|progress| display.show(progress))?)
-}
-
 fn open(options: &StudyOptions) -> Result<(Study, Store), Error> {
     let study = Study::load(&options.location.file)?;
     if options.table.is_some() && study.table.is_none() {
@@ -119,16 +91,31 @@ fn write_report(study: &Study, store: &Store) -> Result<(), Error> {
     let lock = CorpusLock::load(&store.lock())?.ok_or_else(nothing)?;
     let tasks = Vec::from_iter(Task::all(study, &lock));
     let row = |task: &Task| {
-        let row = task.stored(store)?.map(|it| Row::new(&task.subject.corpus, &it));
-        Ok(row.map(|row| row.in_repository(task.subject.repository.clone())))
+        let found = task
+            .stored(store)?
+            .map(|it| (!it.outcome.is_absence()).then(|| Row::new(&task.subject.corpus, &it)));
+        Ok(found.map(|row| row.map(|row| row.in_repository(task.subject.repository.clone()))))
     };
-    let rows = tasks.par_iter().filter_map(|task| row(task).transpose());
-    let rows = rows.collect::<Result<Vec<_>, StoreError>>()?;
-    let missing = tasks.len() - rows.len() + lock.pending.len() * study.suites.len();
-    if rows.is_empty() {
+    let done = tasks.par_iter().filter_map(|task| row(task).transpose());
+    let done = done.collect::<Result<Vec<_>, StoreError>>()?;
+    let missing = tasks.len() - done.len() + lock.pending.len() * study.suites.len();
+    let rows = Vec::from_iter(done.into_iter().flatten());
+    if rows.is_empty() && (missing > 0 || tasks.is_empty()) {
         return Err(nothing());
     } else if missing > 0 {
         eprintln!("The report lacks {missing} subject(s) that `adequacy run` has yet to measure.");
     }
     report_measured(study, &rows, missing, store)
+}
+
+/// An entry for no subject would else be left out in silence. A lock may not be whole yet.
+fn check_subjects(study: &Study, store: &Store) -> Result<(), Error> {
+    let Some(lock) = CorpusLock::load(&store.lock())?.filter(|it| it.pending.is_empty()) else {
+        return Ok(());
+    };
+    let is_stray = |origin: &&Origin| lock.subjects.iter().all(|it| !origin.is_for(&it.project));
+    study.specification.origins().find(is_stray).map_or(Ok(()), |origin| {
+        let subject = origin.subject.as_deref().unwrap_or_default();
+        Err(Error::Usage(format!("{origin}: {}", Error::UnknownProject(subject.to_owned()))))
+    })
 }

@@ -1,0 +1,23 @@
+//! Tells a suite so slow that an optimized build will pay for itself.
+//!
+//! Steps decide, so that a subject gets the same build on every machine.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The steps of a baseline so far.
+#[derive(Default)]
+pub struct Pace(AtomicU64);
+
+impl Pace {
+    /// For all three runs of the tests.
+    pub const MOST_STEPS: u64 = 30_000_000;
+
+    pub fn add(&self, steps: u64) {
+        self.0.fetch_add(steps.min(Self::MOST_STEPS + 1), Relaxed);
+    }
+
+    pub fn is_slow(&self) -> bool {
+        self.0.load(Relaxed) > Self::MOST_STEPS
+    }
+}

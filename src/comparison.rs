@@ -1,0 +1,107 @@
+//! The command that compares tests and suites by the mutants that they detect.
+
+use std::fmt::{self, Formatter};
+use std::io::{Write, stdout};
+use std::path::Path;
+
+use adequacy_analysis::{Redundancy, Subsumption};
+use adequacy_model::{Change, Measurement, Mutation, Outcome, StoreError};
+use serde_json::json;
+
+use crate::arguments::CompareOptions;
+use crate::error::Error;
+use crate::summary::{printable, section};
+
+const LISTED: usize = 20;
+
+pub fn compare(CompareOptions { first, second, json }: &CompareOptions) -> Result<(), Error> {
+    let files = Vec::from_iter([first].into_iter().chain(second));
+    let measurements = files.iter().map(|file| load(file)).collect::<Result<Vec<_>, _>>()?;
+    let redundancies = Vec::from_iter(measurements.iter().map(Redundancy::of));
+    let refuse = |problem: &str| Error::Usage(problem.to_owned());
+    let subsumption = match (&measurements[..], &redundancies[..]) {
+        ([first, second], _) => Some(Subsumption::of(first, second).ok_or_else(|| {
+            refuse("the two have different mutants; measure the same code with the same --operators and --seed")
+        })?),
+        (_, [None]) => return Err(refuse("redundant tests show only in a kill matrix; measure with --matrix")),
+        _ => None,
+    };
+    if *json {
+        return Ok(writeln!(
+            stdout(),
+            "{}",
+            json!({ "redundancy": redundancies, "subsumption": subsumption })
+        )?);
+    }
+    let names = Vec::from_iter(files.iter().map(|file| printable(&file.to_string_lossy())));
+    let report = fmt::from_fn(|f| {
+        names
+            .iter()
+            .zip(&redundancies)
+            .try_for_each(|(name, it)| redundancy(f, name, it.as_ref()))?;
+        subsumption.iter().try_for_each(|it| subsuming(f, [&names[0], &names[1]], it))
+    });
+    Ok(write!(stdout(), "{report}")?)
+}
+
+fn load(file: &Path) -> Result<Measurement, Error> {
+    let problem = match Measurement::load(file) {
+        Ok(Some(Measurement { outcome: Outcome::Failed(failure), .. })) => failure.to_string(),
+        Ok(Some(measurement)) if measurement.sample.size == 0 => "has no mutants".to_owned(),
+        Ok(Some(measurement)) => return Ok(measurement),
+        Ok(None) => "does not exist".to_owned(),
+        Err(StoreError::Damaged { cause, .. }) => {
+            format!("is not what `measure --json` prints: {cause}")
+        }
+        Err(other) => return Err(other.into()),
+    };
+    Err(Error::Usage(format!("{} {problem}", file.display())))
+}
+
+fn redundancy(f: &mut Formatter, name: &str, redundancy: Option<&Redundancy>) -> fmt::Result {
+    let Some(Redundancy { tests, redundant, removable, .. }) = redundancy else {
+        return writeln!(f, "{name} has no kill matrix, so its redundant tests are not known.\n");
+    };
+    section(f, &format!("Tests of {name} that can all go"), removable, LISTED, |f, test| {
+        writeln!(f, "  {}", printable(&format!("{} in {}", test.name, test.target)))
+    })?;
+    let (redundant, removable) = (redundant.len(), removable.len());
+    writeln!(
+        f,
+        "{name}: {redundant} of {tests} test(s) are redundant, and {removable} can go at once with no mutant lost.\n"
+    )
+}
+
+fn subsuming(f: &mut Formatter, [first, second]: [&str; 2], it: &Subsumption) -> fmt::Result {
+    for (name, mutants) in [(first, &it.only_first), (second, &it.only_second)] {
+        section(
+            f,
+            &format!("Detected only by {name}"),
+            mutants,
+            LISTED,
+            |f, Mutation { file, line, operator, change, .. }| {
+                let change = match change {
+                    Change::Text(edit) => edit.replacement.lines().next().unwrap_or_default(),
+                    Change::Bytecode(patch) => &patch.description,
+                };
+                writeln!(
+                    f,
+                    "  {}",
+                    printable(format!("{file}:{line}  {operator}  {change:.60}").trim_end())
+                )
+            },
+        )?;
+    }
+    let verdict = match (it.first_subsumes_second, it.second_subsumes_first) {
+        (true, true) => "each suite subsumes the other".to_owned(),
+        (true, false) => format!("{first} subsumes {second}"),
+        (false, true) => format!("{second} subsumes {first}"),
+        (false, false) => "neither suite subsumes the other".to_owned(),
+    };
+    let (mutants, only) = (it.mutants, [it.only_first.len(), it.only_second.len()]);
+    writeln!(
+        f,
+        "On {mutants} mutant(s), {verdict}: {} are detected only by the first, and {} only by the second.",
+        only[0], only[1]
+    )
+}
