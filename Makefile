@@ -11,6 +11,7 @@ MAVEN_JARS = $(shell find "$$(dirname "$$(readlink -f "$$(command -v mvn)")")/..
 .PHONY: help study test lint verify conformance bench binary tools
 .PHONY: paper check-paper check-report bench-analysis bench-harvest release
 .PHONY: image check-podman check-slurm bench-status bench-cargo bench-growth
+.PHONY: dist check-exports specifications replication
 .PHONY: evaluate-generated verify-maven conformance-maven coverage-maven bench-maven
 
 help: ## List the targets
@@ -18,6 +19,15 @@ help: ## List the targets
 
 study: binary ## Measure published crates and Maven projects, and write reports/demo
 	$(ADEQUACY) run configs/demo.toml
+
+specifications: binary ## Measure all five kinds of suite on a few projects, into reports/specifications
+	$(ADEQUACY) run configs/specifications.toml
+
+replication: binary ## Repeat the 2014 study, or go on with it, into reports/replication
+	$(ADEQUACY) run configs/replication.toml
+
+dist: release ## Pack the program and its manual into target/dist
+	@scripts/dist.sh $(ADEQUACY) target/dist
 
 paper: release ## Write reports/icse2014 from the 2014 paper's data, or from its copy PAPER_DATA=FILE
 	$(ADEQUACY) run configs/icse2014.toml $(if $(PAPER_DATA),--table "$(PAPER_DATA)")
@@ -49,6 +59,10 @@ check-paper: paper ## Match the paper's estimates with R's, given as EXPECTED=FI
 check-report: release ## Open reports in Chromium, and compile their LaTeX
 	@scripts/provide.sh chromium pdflatex
 	scripts/check-report.sh $(ADEQUACY) target/check-report
+
+check-exports: binary ## Give LCOV to genhtml, and hold mutation-testing-elements JSON against its schema
+	@scripts/provide.sh genhtml npx
+	scripts/check-exports.sh $(ADEQUACY) target/check-exports
 
 bench-analysis: release ## Time the report on 100,000 rows
 	@scripts/provide.sh /usr/bin/time

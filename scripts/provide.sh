@@ -15,6 +15,7 @@ for program; do
     case $program in
         bwrap) packages="$packages bubblewrap" ;;
         cc) packages="$packages $compiler" ;;
+        genhtml) packages="$packages lcov" ;;
         javac) packages="$packages $jdk" ;;
         mvn) packages="$packages maven" ;;
         munged) packages="$packages munge" ;;

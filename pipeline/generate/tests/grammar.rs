@@ -121,6 +121,7 @@ fn language(rules: &[Vec<String>], longest: usize) -> BTreeSet<String> {
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 400,
+        max_global_rejects: 4000,
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()

@@ -227,7 +227,7 @@ fn a_study_that_makes_no_sense_says_why() {
 #[test]
 fn a_missing_file_is_named() {
     let message = Study::load("no/such.toml".as_ref()).unwrap_err().to_string();
-    assert!(message.starts_with("cannot read the study file no/such.toml: "), "{message}");
+    assert!(message.starts_with("cannot read no/such.toml: "), "{message}");
 }
 
 #[test]

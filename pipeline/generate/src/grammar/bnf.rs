@@ -40,6 +40,9 @@ pub fn read(text: &str) -> Result<Rules, GrammarError> {
     }
     for (rule, line, body) in bodies {
         let error = |problem: &str| Err(GrammarError::at(line, problem));
+        if body.contains(&Token::Defines) {
+            return error("write one rule a line");
+        }
         for alternative in body.split(|token| *token == Token::Or) {
             if alternative.is_empty() {
                 return error(r#"an alternative is empty; write "" for the empty text"#);
@@ -57,7 +60,7 @@ pub fn read(text: &str) -> Result<Rules, GrammarError> {
                             "`{name}` has no rule; a terminal needs double quotes"
                         ));
                     }
-                    Token::Defines | Token::Or => return error("write one rule a line"),
+                    Token::Defines | Token::Or => unreachable!("neither is in an alternative"),
                 });
             }
             rules.add(Production { rule, symbols, line })?;

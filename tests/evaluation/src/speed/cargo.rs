@@ -10,7 +10,8 @@ use super::{
 };
 use crate::subjects::Subjects;
 
-const ALL: &[&str] = &["--operators=extended"];
+/// Where time runs out, the mutants that were tried are a seeded sample.
+const ALL: &[&str] = &["--operators=extended", "--time=150s"];
 
 pub fn compare(subjects: &Subjects) -> Result<()> {
     let headings = format!("{0} | Stages | Peer: {0}", Timing::HEADINGS);
