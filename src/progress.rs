@@ -139,9 +139,13 @@ fn ending(result: Result<&Measurement, &Error>) -> String {
             cause.map_or(failure.to_string(), |cause| format!("{failure} ({cause:.100})"))
         }
         Ok(measurement) => format!(
-            "statement coverage {}, mutation score {}, {:.0} s",
+            "statement coverage {}, mutation score {}{}, {:.0} s",
             percent(measurement.coverage.statement.ratio()),
             percent(Score::new(&measurement.mutants).ratio()),
+            match measurement.generation.as_ref().map(|it| it.crashes.len()) {
+                Some(count @ 1..) => format!(", {count} possible bug(s)"),
+                _ => String::new(),
+            },
             measurement.seconds.values().sum::<f64>(),
         ),
     }

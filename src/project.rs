@@ -41,17 +41,20 @@ pub fn measure(options: &MeasureOptions) -> Result<(), Error> {
 pub fn generate(
     options @ GenerateOptions { project, out, .. }: &GenerateOptions,
 ) -> Result<(), Error> {
-    let measurement = succeeded(attempt(project, &options.settings()?)?)?;
-    let generation = measurement.generation.as_ref().expect("a generated suite has been measured");
-    generation.save_among(measurement.suite, out)?;
+    let measurement = attempt(project, &options.settings()?)?;
+    // Where no test passes, those that fail are still of use.
+    if let Some(generation) = measurement.generation.as_ref().filter(|it| !it.files.is_empty()) {
+        generation.save_among(measurement.suite, out)?;
+        for path in generation.files.keys() {
+            writeln!(stdout(), "Wrote {}", printable(&out.join(path).to_string_lossy()))?;
+        }
+    }
+    let measurement = succeeded(measurement)?;
     let summary = Summary { measurement: &measurement, root: &project.path };
     let report = fmt::from_fn(|f| summary.generation(f).and_then(|()| summary.figures(f)));
-    writeln!(stdout(), "{report}")?;
-    for path in generation.files.keys() {
-        writeln!(stdout(), "Wrote {}", printable(&out.join(path).to_string_lossy()))?;
-    }
-    for need in &generation.needs {
-        writeln!(stdout(), "To run the suite, the project needs, {}.", printable(need))?;
+    write!(stdout(), "\n{report}")?;
+    for need in measurement.generation.iter().flat_map(|it| &it.needs) {
+        writeln!(stdout(), "\nTo run the suite, the project needs, {}.", printable(need))?;
     }
     Ok(())
 }

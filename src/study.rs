@@ -32,6 +32,7 @@ pub fn run(options: &StudyOptions, jobs: NonZeroUsize, retry: &Retry) -> Result<
     interruption::expect()?;
     let machine = Machine::new(&study.run.sandbox, jobs)?;
     let _held = Ledger::of(&store).hold_study()?;
+    check_subjects(&study, &store)?;
     let display = StudyDisplay::default();
     let show = |event: Event| display.show(event);
     let ran = run_study(&machine, &study, &store, &|failure| retry.includes(failure), &show);
@@ -39,7 +40,7 @@ pub fn run(options: &StudyOptions, jobs: NonZeroUsize, retry: &Retry) -> Result<
     match ran.map_err(Error::from) {
         Err(mistake) if mistake.is_usage() => Err(mistake),
         // What was measured is reported, even if the machine failed for the rest.
-        ran => ran.and(write_report(&study, &store)).and_then(|()| check_subjects(&study, &store)),
+        ran => ran.and(write_report(&study, &store)),
     }
 }
 
@@ -55,10 +56,7 @@ pub fn harvest(options: &StudyOptions) -> Result<(), Error> {
         return Ok(writeln!(stdout(), "The published table is at {}", path.display())?);
     }
     let _held = Ledger::of(&store).hold_study()?;
-    let (cache, display) = (Cache::locate()?, Display::new(""));
-    let show = |event: adequacy_harvest::Event| display.show_harvest(event);
-    let lock = block_on(adequacy_harvest::harvest(&study, &store, &cache, &|_| false, &show))?;
-    drop(display);
+    let lock = fetch_all(&study, &store)?;
     let fetched = lock.subjects.iter().filter(|subject| subject.snapshot.is_ok()).count();
     let (total, path) = (lock.subjects.len(), store.lock());
     if let copies @ 1.. = lock.duplicates.len() {
@@ -108,13 +106,19 @@ fn write_report(study: &Study, store: &Store) -> Result<(), Error> {
     report_measured(study, &rows, missing, store)
 }
 
-/// An entry for no subject would else be left out in silence. A lock may not be whole yet.
+fn fetch_all(study: &Study, store: &Store) -> Result<CorpusLock, Error> {
+    let (cache, display) = (Cache::locate()?, Display::new(""));
+    let show = |event: adequacy_harvest::Event| display.show_harvest(event);
+    Ok(block_on(adequacy_harvest::harvest(study, store, &cache, &|_| false, &show))?)
+}
+
+/// An entry for no subject would else be left out in silence. Only a harvest tells their names.
 fn check_subjects(study: &Study, store: &Store) -> Result<(), Error> {
-    let Some(lock) = CorpusLock::load(&store.lock())?.filter(|it| it.pending.is_empty()) else {
-        return Ok(());
-    };
-    let is_stray = |origin: &&Origin| lock.subjects.iter().all(|it| !origin.is_for(&it.project));
-    study.specification.origins().find(is_stray).map_or(Ok(()), |origin| {
+    let mut origins = study.specification.origins().peekable();
+    let subjects =
+        if origins.peek().is_some() { fetch_all(study, store)?.subjects } else { Vec::new() };
+    let is_stray = |origin: &&Origin| subjects.iter().all(|it| !origin.is_for(&it.project));
+    origins.find(is_stray).map_or(Ok(()), |origin| {
         let subject = origin.subject.as_deref().unwrap_or_default();
         Err(Error::Usage(format!("{origin}: {}", Error::UnknownProject(subject.to_owned()))))
     })

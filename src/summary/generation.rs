@@ -26,18 +26,29 @@ fn lines(f: &mut Formatter, title: &str, lines: &[String]) -> fmt::Result {
 
 fn properties(f: &mut Formatter, properties: &[Property]) -> fmt::Result {
     section(f, "Properties, by the cases that met them", properties, LISTED, |f, it| {
-        writeln!(f, "{:>7} of {:<5} {}", it.passed, it.passed + it.failed, printable(&it.name))
+        let Property { name, passed, failed, unfinished } = it;
+        let note = if *unfinished > 0 {
+            format!(" ({unfinished} more did not finish)")
+        } else {
+            String::new()
+        };
+        writeln!(f, "{passed:>7} of {:<5} {}{note}", passed + failed, printable(name))
     })
 }
 
 fn grammar(f: &mut Formatter, findings: &GrammarFindings) -> fmt::Result {
-    let GrammarFindings { entry, productions, valid, invalid, misjudged, unused, .. } = findings;
+    let GrammarFindings {
+        entry, productions, valid, invalid, misjudged, unfinished, unused, ..
+    } = findings;
     let title = format!("No organic test uses {} of {productions} productions", unused.len());
     lines(f, &title, unused)?;
+    let (entry, texts) =
+        (printable(entry), Vec::from_iter(unfinished.iter().map(|it| format!("{it:?}"))));
+    lines(f, &format!("{entry} hangs, or leaves the process, on"), &texts)?;
     writeln!(
         f,
-        "{} misjudges {misjudged} of {valid} valid and {invalid} invalid text(s).\n",
-        printable(entry)
+        "{entry} misjudges {misjudged} of {} text(s): {valid} valid and {invalid} invalid.\n",
+        valid + invalid
     )
 }
 

@@ -38,9 +38,9 @@ pub fn section(group: &Group) -> Section {
             record.count(&format!("n_{part}"), variable.values.len());
             record.set(&format!("median_{part}"), quantile(&variable.values, 0.5), format);
         }
-        if lost.is_empty() {
-            section.text = vec!["No subject was lost.".into()];
-        } else if let Some(RankSum { w, p }) = record.known(RankSum::new(&measured, &rest)) {
+        if !lost.is_empty()
+            && let Some(RankSum { w, p }) = record.known(RankSum::new(&measured, &rest))
+        {
             record.number("w", w).p("p", p);
             let verb = if p < SIGNIFICANCE { "differ" } else { "are not shown to differ" };
             let medians = record.show("median {median_fitted} against {median_lost}");
@@ -57,6 +57,9 @@ pub fn section(group: &Group) -> Section {
         section.figures.push(histogram(name, scale, &all, &measured));
         section.records.push(record);
     }
+    section
+        .text
+        .extend((lost.is_empty() && !table.rows.is_empty()).then(|| "No subject was lost.".into()));
     section.tables.extend(Some(table).filter(|table| !table.rows.is_empty()));
     section
 }

@@ -11,6 +11,8 @@ use crate::statistics::{Line, Model, root_mean_square, spearman};
 
 /// The coverage at which the report shows a prediction.
 pub const EXAMPLE_COVERAGE: f64 = 0.8;
+/// The analysis that predicts at that coverage.
+pub const PREDICTION: &str = "predict_at_0.8";
 
 pub fn section(group: &Group) -> Section {
     let mut section = Section::new("Mutation score against each criterion");
@@ -108,7 +110,7 @@ fn origin(relation: &Relation) -> Record {
 
 fn intercept(relation: &Relation) -> (Record, Record) {
     let mut record = Record::new("intercept", &relation.x.name);
-    let mut example = Record::new(format!("predict_at_{EXAMPLE_COVERAGE}"), &relation.x.name);
+    let mut example = Record::new(PREDICTION, &relation.x.name);
     if let Some(fit) = record.known(relation.fit(Model::Intercept)) {
         let (intercept, slope) = (&fit.coefficients[0], fit.slope());
         let left_out = record.known(fit.left_out_errors(&(0..relation.cases.n()).collect_vec()));

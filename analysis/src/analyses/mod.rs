@@ -23,7 +23,7 @@ use rayon::prelude::*;
 use crate::figures::Figure;
 use crate::group::Group;
 use crate::results::{Record, Section, Tabular};
-pub use lines::line;
+pub use lines::{PREDICTION, line};
 
 /// In the order of the report, which leads with the first one's first table.
 const ANALYSES: [fn(&Group) -> Section; 14] = [

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::NO_SUBJECTS;
 use crate::Report;
-use crate::analyses::Chapter;
+use crate::analyses::{Chapter, PREDICTION};
 use crate::group::letters;
 use crate::results::{Tabular, capitalized};
 use crate::table::ALL;
@@ -26,7 +26,7 @@ const HEADLINES: [(&str, &str, &str); 16] = [
     ("ranked-tau", "ranking", "kendall_tau_b"),
     ("ranked-tau-interval", "ranking", "{tau_low} to {tau_high}"),
     ("error", "ranking", "cv_rmse"),
-    ("prediction", "predict_at_0.8", "{fit} ({low} to {high})"),
+    ("prediction", PREDICTION, "{fit} ({low} to {high})"),
     ("partial-r-squared", "size_controlled", "partial_r2"),
 ];
 

@@ -68,7 +68,8 @@ impl<'a> Workshop<'a> {
             (&self.connection, Access::ReadOnly),
             (&self.cargo_home, Access::Writable),
         ];
-        self.job.isolation.start(&Plan { network: true, ..self.plan(&own, 1) })
+        let shared = vec![self.cargo_home.inside.clone()];
+        self.job.isolation.start(&Plan { network: true, shared, ..self.plan(&own, 1) })
     }
 
     pub fn builder(&self, processors: usize) -> io::Result<Sandbox> {

@@ -137,3 +137,10 @@ impl<'a> Job<'a> {
         (self.progress)(Progress { stage, done, total });
     }
 }
+
+/// False for a file that a glob excludes, itself or by a folder above it, or that a tool wrote. That is
+/// told by the marker which rustfmt also honours.
+pub fn is_counted(path: &Path, source: &[u8], excluded: &GlobSet) -> bool {
+    !path.ancestors().any(|path| excluded.is_match(path))
+        && !String::from_utf8_lossy(source).lines().take(5).any(|line| line.contains("@generated"))
+}

@@ -18,7 +18,7 @@ mod workshop;
 
 pub use budget::Budget;
 pub use flow::{FlowGraph, Node, NodeId};
-pub use job::{Job, Progress, Stop};
+pub use job::{Job, Progress, Stop, is_counted};
 pub use journal::GRACE;
 pub use program::{
     Candidate, Program, Routine, Run, Sharing, Step, Switch, TestCase, Trace, Worker,

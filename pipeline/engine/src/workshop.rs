@@ -95,7 +95,7 @@ impl<'a> Workshop<'a> {
         let readable = self.readable.iter().map(|place| (place, Access::ReadOnly));
         let mounts = own.iter().cloned().chain(empty).chain(readable);
         let mounts = mounts.map(|(place, access)| (place.clone(), access)).collect();
-        Plan { mounts, network: false, memory }
+        Plan { mounts, memory, ..Plan::default() }
     }
 
     /// A sandbox for tests, which get a private copy of the pristine sources.

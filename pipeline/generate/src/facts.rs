@@ -6,8 +6,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use adequacy_engine::{Job, Run, Stop, TestCase, Worker};
-use adequacy_model::{Generator, Stage};
+use adequacy_model::{Generator, Stage, Suite};
 use adequacy_sandbox::Breach;
+use strum::VariantArray;
 
 use crate::{Api, Claim, Literal, OperationId, out_of_time};
 
@@ -53,7 +54,9 @@ impl Facts {
         tests: impl ExactSizeIterator<Item = &'a TestCase>,
     ) -> Result<Self, Stop> {
         let (mut facts, total) = (Self::default(), tests.len());
-        for (test, _) in tests.enumerate().filter(|(_, case)| case.settled.is_none()) {
+        for (test, _) in
+            tests.enumerate().filter(|(_, case)| case.settled.is_none() && !is_generated(case))
+        {
             match worker.trace(test)? {
                 (Run::Stopped(Breach::Deadline), _) => return Err(out_of_time()),
                 (Run::Passed, trace) if facts.0.len() < MAX_FACTS => {
@@ -70,6 +73,12 @@ impl Facts {
     pub(crate) fn of(&self, library: usize) -> Vec<&Fact> {
         self.0.iter().filter(|(own, _)| *own == library).map(|(_, fact)| fact).collect()
     }
+}
+
+/// `generate` may have written into the project. Its files and classes have these words in their names.
+fn is_generated(TestCase { name, target, .. }: &TestCase) -> bool {
+    let place = format!("{target} {name}").to_lowercase().replace('_', "");
+    Suite::VARIANTS.iter().any(|suite| place.contains(&format!("adequacy{suite}")))
 }
 
 fn read(line: &str) -> Option<(usize, Fact)> {

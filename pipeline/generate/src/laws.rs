@@ -5,6 +5,7 @@
 use adequacy_engine::Stop;
 use adequacy_model::{Generator, OracleKind, Origin, Reason, Stage};
 use heck::ToSnakeCase;
+use itertools::Itertools;
 
 use crate::{Api, OperationId, Role};
 
@@ -131,20 +132,22 @@ impl<'a> Claim<'a> {
     pub(crate) fn check(&self, apis: &[&Api]) -> Result<(), Stop> {
         let laws =
             || apis.iter().flat_map(|api| api.laws.values()).filter(|it| it.claim == Some(self.id));
-        if laws().any(|law| law.error.is_none()) {
-            return Ok(());
-        }
         let (Self { target, origin, .. }, names) =
             (self, || apis.iter().flat_map(|api| &api.functions).map(|it| &it.name));
+        let named = names().filter(|it| self.names(it)).map(|it| bare(it)).unique().collect_vec();
         let problem = match (laws().find_map(|law| law.error.as_ref()), self.demand) {
+            (_, Demand::Verdict { .. }) if named.len() > 1 => {
+                format!("`{target}` may be `{}`; give more of the name", named.join("` or `"))
+            }
+            _ if laws().any(|law| law.error.is_none()) => return Ok(()),
             (Some(error), _) => format!("the code for `{target}` does not compile:\n{error}"),
             (_, Demand::Oracle(OracleKind::Invariant, _)) => {
                 format!("no public function gives or takes a type `{target}`")
             }
-            (_, Demand::Verdict { code: None, .. }) if names().any(|it| self.names(it)) => {
+            (_, Demand::Verdict { code: None, .. }) if !named.is_empty() => {
                 format!("`{target}` does not take a text alone; say how to call it with `accepts`")
             }
-            _ if names().any(|it| self.names(it)) => format!("tests cannot call `{target}`"),
+            _ if !named.is_empty() => format!("tests cannot call `{target}`"),
             _ => {
                 let distance =
                     |name: &&String| strsim::levenshtein(&last_word(name), &last_word(target));

@@ -1,7 +1,7 @@
 //! Feedback-directed random search (Pacheco, Lahiri, Ernst and Ball, ICSE 2007): each new sequence
 //! is run at once, and what it did decides whether it is built on.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet, btree_map};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use crate::composer::Composer;
 use crate::ownership::Ownership;
 use crate::pool::Typed;
 use crate::runner::run_one;
-use crate::{Api, Ending, Execution, Mode, OperationId, Role, Runner, Sequence, TypeId};
+use crate::{Api, Ending, Execution, Law, Mode, OperationId, Role, Runner, Sequence, TypeId};
 
 /// Sequences that pass only probes which this many have passed before are not kept for selection.
 const CANDIDATES_PER_PROBE: u32 = 16;
@@ -29,8 +29,10 @@ pub struct Findings {
     pub candidates: Vec<Candidate>,
     /// The shortest sequence for each crash.
     pub crashes: BTreeMap<String, Sequence>,
-    /// For each law, how many sequences met it and how many did not.
-    pub cases: HashMap<OperationId, [u64; 2]>,
+    /// Likewise for the sequences that end in a law, by its title and the crash.
+    pub broken: BTreeMap<(String, String), Sequence>,
+    /// For each law, how many sequences met it, did not, and did not finish.
+    pub cases: HashMap<OperationId, [u64; 3]>,
     /// For each operation that was tried: nothing if it returned or refused, else why it did not.
     tried: HashMap<OperationId, Option<Obstacle>>,
 }
@@ -145,7 +147,7 @@ impl Search {
         let mut probes = std::mem::take(&mut execution.probes);
         let is_law = api.laws.contains_key(&last);
         if is_law {
-            self.findings.count_case(last, &execution.ending);
+            self.findings.note_case((last, &api.laws[&last]), &sequence, &execution.ending);
             // Each law is to be checked on all the code that it reaches, whatever else has.
             probes.push(u64::MAX);
             probes
@@ -210,10 +212,17 @@ impl Search {
 }
 
 impl Findings {
-    fn count_case(&mut self, law: OperationId, ending: &Ending) {
-        let [passed, failed] = self.cases.entry(law).or_default();
-        *passed += u64::from(*ending == Ending::Completed);
-        *failed += u64::from(matches!(ending, Ending::Crashed(_)));
+    fn note_case(&mut self, (id, law): (OperationId, &Law), sequence: &Sequence, ending: &Ending) {
+        let [passed, failed, unfinished] = self.cases.entry(id).or_default();
+        match ending {
+            Ending::Completed => *passed += 1,
+            Ending::Crashed(crash) => {
+                *failed += 1;
+                keep_shortest(self.broken.entry((law.title.clone(), crash.clone())), sequence);
+            }
+            Ending::Exhausted | Ending::Stalled | Ending::LeftProcess => *unfinished += 1,
+            Ending::Refused(_) | Ending::Misfit => {}
+        }
     }
 
     fn note(&mut self, sequence: &Sequence, execution: &Execution) {
@@ -233,10 +242,7 @@ impl Findings {
             Ending::LeftProcess => Obstacle::LeavesProcess,
             Ending::Exhausted | Ending::Stalled => Obstacle::NeverReturns,
             Ending::Crashed(crash) => {
-                let known = self.crashes.entry(crash.clone()).or_insert_with(|| sequence.clone());
-                if sequence.0.len() < known.0.len() {
-                    *known = sequence.clone();
-                }
+                keep_shortest(self.crashes.entry(crash.clone()), sequence);
                 Obstacle::NeverReturns
             }
         };
@@ -260,5 +266,12 @@ impl Findings {
             reason: tried.into_iter().flatten().max().unwrap_or(function.obstacle),
         });
         uncalled.collect()
+    }
+}
+
+fn keep_shortest<K: Ord>(entry: btree_map::Entry<K, Sequence>, sequence: &Sequence) {
+    let known = entry.or_insert_with(|| sequence.clone());
+    if sequence.0.len() < known.0.len() {
+        *known = sequence.clone();
     }
 }

@@ -41,6 +41,9 @@ pub struct Module {
     pub class_path: Vec<PathBuf>,
 }
 
+/// The answers that are about an artifact, and not about the way to it.
+const REFUSALS: [&str; 4] = ["status: 403", "status code: 403", "status: 410", "status code: 410"];
+
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 enum Trouble {
@@ -181,7 +184,7 @@ impl Attempt<'_> {
         let says = |phrase| finished.output.contains(phrase);
         let early = match finished.end {
             End::Signaled => return Err(io::Error::other("Maven's JVM crashed").into()),
-            _ if says("Could not transfer") && !says("403") => Trouble::Network,
+            _ if says("Could not transfer") && !REFUSALS.into_iter().any(says) => Trouble::Network,
             _ if says("could not be resolved") => Trouble::Dependencies,
             _ => Trouble::Plugin,
         };

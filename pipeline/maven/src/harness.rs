@@ -51,7 +51,9 @@ fn gather(folder: &Dir, bytes: &mut Vec<u8>) {
     for entry in folder.entries() {
         match entry {
             DirEntry::Dir(folder) => gather(folder, bytes),
-            DirEntry::File(file) => bytes.extend(file.contents()),
+            DirEntry::File(file) => {
+                bytes.extend([file.path().as_os_str().as_encoded_bytes(), file.contents()].concat())
+            }
         }
     }
 }

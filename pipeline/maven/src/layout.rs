@@ -77,6 +77,6 @@ fn folders(root: &Path) -> BTreeMap<PathBuf, Option<Role>> {
 }
 
 /// The real path, unless a link leads it out of `root`.
-fn inside(root: &Path, path: &Path) -> Option<PathBuf> {
+pub fn inside(root: &Path, path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok().filter(|real| real.starts_with(root))
 }

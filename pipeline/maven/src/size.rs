@@ -4,6 +4,7 @@ use std::fs;
 use std::iter::from_fn;
 use std::path::Path;
 
+use adequacy_engine::is_counted;
 use adequacy_model::Size;
 use globset::GlobSet;
 use tree_sitter::{Node, Parser, Tree};
@@ -17,7 +18,7 @@ pub fn size(root: &Path, excluded: &GlobSet) -> Size {
         let Ok(source) = fs::read(root.join(&path)) else { continue };
         match role {
             _ if !is_counted(&path, &source, excluded) => {}
-            Role::Test => size.tloc += code_lines(&source).len() as u64,
+            Role::Test => size.tloc += Java::parse(&source).code_lines().len() as u64,
             Role::Production => {
                 let java = Java::parse(&source);
                 size.loc += java.code_lines().len() as u64;
@@ -28,17 +29,6 @@ pub fn size(root: &Path, excluded: &GlobSet) -> Size {
     let Complexity { functions, decisions } = complexity;
     let complexity = (functions > 0).then(|| (functions + decisions) as f64 / functions as f64);
     Size { complexity, ..size }
-}
-
-/// False for a file that is generated, or that a glob excludes, itself or by a folder above it.
-pub(crate) fn is_counted(path: &Path, source: &[u8], excluded: &GlobSet) -> bool {
-    !path.ancestors().any(|path| excluded.is_match(path))
-        && !String::from_utf8_lossy(source).lines().take(5).any(|line| line.contains("@generated"))
-}
-
-/// The lines that hold more than blanks and comments, in order and counted from 1.
-pub(crate) fn code_lines(source: &[u8]) -> Vec<u32> {
-    Java::parse(source).code_lines()
 }
 
 struct Java {
@@ -78,6 +68,7 @@ impl Java {
         })
     }
 
+    /// The lines that hold more than blanks and comments, in order and counted from 1.
     fn code_lines(&self) -> Vec<u32> {
         let tokens = self.nodes().map(|(node, _)| node).filter(|node| {
             node.child_count() == 0 && !node.byte_range().is_empty() && !is_comment(node)

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use adequacy_engine::is_counted;
 use globset::GlobSet;
 use walkdir::WalkDir;
 
 use crate::instrument::Class;
-use crate::size::is_counted;
+use crate::layout::inside;
 
 /// The source files of one module.
 pub struct Sources<'a> {
@@ -26,7 +27,7 @@ impl<'a> Sources<'a> {
         excluded: &'a GlobSet,
     ) -> Self {
         let mut files = HashMap::<_, Vec<_>>::new();
-        let real = |path: &Path| path.canonicalize().ok().filter(|real| real.starts_with(snapshot));
+        let real = |path: &Path| inside(snapshot, path);
         for root in roots.filter_map(|root| real(&snapshot.join(root))) {
             for entry in WalkDir::new(root).sort_by_file_name().into_iter().flatten() {
                 let own = real(entry.path())

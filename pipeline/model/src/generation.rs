@@ -115,6 +115,8 @@ pub struct Property {
     /// How many random cases met it.
     pub passed: u64,
     pub failed: u64,
+    /// Those that passed a limit, or tried to leave the process.
+    pub unfinished: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -127,6 +129,8 @@ pub struct GrammarFindings {
     pub invalid: usize,
     /// How many of them the entry point judges otherwise than the grammar, or crashes on.
     pub misjudged: usize,
+    /// The texts on which it passes a limit, or tries to leave the process.
+    pub unfinished: Vec<String>,
     /// The productions that are in no derivation of any text that an organic test gives it.
     pub unused: Vec<String>,
 }

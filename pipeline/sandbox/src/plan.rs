@@ -26,6 +26,8 @@ pub enum Access {
 pub struct Plan {
     /// Parents come before what lies inside them.
     pub mounts: Vec<(Place, Access)>,
+    /// The writable folders that all subjects fill, and that so count against no one's disk.
+    pub shared: Vec<PathBuf>,
     pub network: bool,
     /// Bytes, for all of a command's processes together.
     pub memory: u64,

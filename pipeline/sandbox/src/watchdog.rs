@@ -50,8 +50,7 @@ impl Watchdog {
                 Access::Scratch { .. } if confined() => {
                     watchdog.in_memory.push(place.inside.clone())
                 }
-                // With network, that is the shared cache of downloads, which no one subject fills.
-                _ if plan.network => {}
+                _ if plan.shared.contains(&place.inside) => {}
                 _ => watchdog.on_disk.push(place.inside.clone()),
             }
         }

@@ -18,8 +18,13 @@ fn assert_set_aside(name: &str, status: TestStatus) {
 }
 
 #[test]
-fn junit_3_is_run() {
+fn junit_3_is_run_with_the_default_includes_of_an_old_surefire() {
     assert_tested(&ALL, "Three.sum", &["ThreeTest#testAdds"]);
+}
+
+#[test]
+fn junit_4_is_run_beside_an_api_with_no_engine_and_a_warning_fails_no_build() {
+    assert_tested(&ALL, "Mixed.sum", &["MixedTest#adds"]);
 }
 
 #[test]

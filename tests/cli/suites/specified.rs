@@ -192,13 +192,79 @@ fn grammar_lists_texts_with_no_subject() {
 }
 
 #[test]
-fn generating_one_kind_of_suite_leaves_the_others() {
+fn generating_one_kind_of_suite_leaves_the_others_and_takes_no_facts_from_them() {
     let site = Site::new();
     let project = cargo::copy(&site, "specified");
-    generate(&site, &project, &site.path("out"), &["--suite=composed"]);
-    generate(&site, &project, &site.path("out"), &["--calls=100"]);
-    assert_eq!(
-        Vec::from_iter(files(&site.path("out/tests")).into_keys()),
-        ["adequacy_composed.rs", "adequacy_random.rs"].map(PathBuf::from)
+    let composed = || {
+        generate(&site, &project, &project, &["--suite=composed"]);
+        fs::read_to_string(project.join("tests/adequacy_composed.rs")).unwrap()
+    };
+    let first = composed();
+    generate(&site, &project, &project, &["--calls=500"]);
+    assert_eq!((composed(), files(&project.join("tests")).len()), (first, 2));
+}
+
+#[test]
+fn no_crash_hang_or_early_return_passes_for_success_and_no_nan_for_a_failure() {
+    let site = Site::new();
+    let code = r#"pub fn root(x: f64) -> f64 { x.sqrt() }
+        pub fn head(text: &str) -> u8 { text.as_bytes()[0] }
+        pub fn same(n: u8) -> u8 { while n > 100 {} n }
+        pub fn lax(text: &str) -> bool { while text.is_empty() {} true }
+        pub mod other { pub fn lax(_: u8) {} }"#;
+    let project = site.library("odd", code);
+    let run = |suite, specification: &str| {
+        site.write("own.toml", specification);
+        let options = ["--suite", suite, "--specification=own.toml", "--mutants=0", "--calls=3000"];
+        site.attempt(&project, &options)
+    };
+    let oracles =
+        [("root", "input.sqrt()"), ("head", "input.bytes().next().unwrap()"), ("same", "input")];
+    let oracles = oracles
+        .map(|(name, code)| format!("[[oracle]]\nfunction = '{name}'\nreference = '{code}'\n"));
+    let Generation { properties, crashes, .. } =
+        run("property", &oracles.concat()).generation.unwrap();
+    let endings = Vec::from_iter(properties.iter().map(|it| (it.failed > 0, it.unfinished > 0)));
+    assert_eq!(endings, [(false, false), (true, false), (false, true)]);
+    assert!(
+        crashes.len() == 1 && crashes[0].contains(r#"head fails for "", with seed 1 ("#),
+        "{crashes:?}"
     );
+
+    let grammar = "[[grammar]]\nregex = 'a'\naccepts = 'return odd::lax(input);'\nentry = ";
+    let found =
+        run("grammar", &format!("{grammar}'odd::lax'")).generation.unwrap().grammars.remove(0);
+    assert_eq!((found.invalid, found.misjudged, found.unfinished), (2, 1, vec![String::new()]));
+    let ambiguous = format!("{:?}", run("grammar", &format!("{grammar}'lax'")).outcome);
+    assert!(
+        ambiguous.contains("`odd::lax`") && ambiguous.contains("`odd::other::lax`"),
+        "{ambiguous}"
+    );
+
+    site.write("own.toml", "[[oracle]]\nfunction = 'root'\nvalidator = 'false'");
+    let failed = try_generate(
+        &site,
+        &project,
+        &project,
+        &["--suite=property", "--specification=own.toml", "--calls=100"],
+    );
+    assert!(
+        failed.status.code() == Some(3)
+            && project.join("adequacy-crashes/odd_property_failures.rs").exists()
+    );
+
+    site.write(
+        "study.toml",
+        format!(
+            "name = 's'\n[[corpus]]\nname = 'c'\npaths = ['odd']\n{}subject = 'even'",
+            oracles[0]
+        ),
+    );
+    let refused = site.adequacy().args(["run", "study.toml"]).output().unwrap();
+    assert!(
+        stderr(&refused).contains("study.toml:6: the study has no subject `even`"),
+        "{}",
+        stderr(&refused)
+    );
+    assert!(!site.path("data/s/measurements").exists());
 }

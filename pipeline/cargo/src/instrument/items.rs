@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use adequacy_engine::is_counted;
 use adequacy_model::{OperatorSet, UnmeasuredReason};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
@@ -81,8 +82,7 @@ impl Walker<'_> {
         }
         let Some(text) = self.sources.read(&real) else { return };
         let (source, syntax) = SourceFile::parse(real.to_string_lossy().into_owned(), text);
-        let counted = !source.is_generated()
-            && !real.ancestors().any(|path| self.sources.excluded.is_match(path));
+        let counted = is_counted(&real, source.text.as_bytes(), self.sources.excluded);
         let (file, whole) = (self.survey.files.len(), source.whole());
         self.survey.by_path.insert(real, file);
         self.survey.files.push(File { source, splices: vec![], counted, test_lines: [].into() });

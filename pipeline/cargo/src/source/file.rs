@@ -2,53 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
-use globset::GlobSet;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-
-use walkdir::WalkDir;
 
 use super::edition_2015::modernized;
 
 /// Parsing recurses, so these limits keep it within the stack.
 const MAX_NESTING: usize = 256;
 const MAX_TOKENS_IN_STATEMENT: usize = 20_000;
-
-/// A subject's snapshot.
-#[derive(Clone, Copy)]
-pub struct Sources<'a> {
-    /// With no symlink in it.
-    pub root: &'a Path,
-    pub excluded: &'a GlobSet,
-}
-
-impl Sources<'_> {
-    /// The real path of a file, from the root. A link that leaves the snapshot has none.
-    pub fn resolve(&self, path: &Path) -> Option<PathBuf> {
-        let real = self.root.join(path).canonicalize().ok().filter(|real| real.is_file())?;
-        real.strip_prefix(self.root).ok().map(Path::to_owned)
-    }
-
-    pub fn read(&self, path: &Path) -> Option<String> {
-        fs_err::read_to_string(self.root.join(self.resolve(path)?)).ok()
-    }
-
-    /// All code but that of benchmarks and examples, and the READMEs, in which doctests may be.
-    pub fn tested_texts(&self) -> impl Iterator<Item = String> {
-        let is_left_out = |folder: &Path| {
-            (folder.ends_with("benches") || folder.ends_with("examples"))
-                && folder.with_file_name("Cargo.toml").exists()
-        };
-        let entries =
-            WalkDir::new(self.root).into_iter().filter_entry(move |it| !is_left_out(it.path()));
-        let files = entries.flatten().filter(|entry| {
-            let name = entry.file_name().to_string_lossy().to_lowercase();
-            entry.file_type().is_file() && (name.ends_with(".rs") || name == "readme.md")
-        });
-        files.flat_map(|file| fs_err::read_to_string(file.path()))
-    }
-}
 
 pub struct SourceFile {
     pub path: String,
@@ -87,11 +48,6 @@ impl SourceFile {
 
     pub fn whole(&self) -> Range<usize> {
         0..self.text.len()
-    }
-
-    /// Whether a tool wrote the file, by the marker that rustfmt also honours.
-    pub fn is_generated(&self) -> bool {
-        self.text.lines().take(5).any(|line| line.contains("@generated"))
     }
 
     /// Notes the lines that hold tokens, and tells whether they are within the limits.

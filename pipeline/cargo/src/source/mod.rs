@@ -4,9 +4,11 @@ mod cfg;
 mod edition_2015;
 mod file;
 mod modules;
+mod snapshot;
 mod syntax;
 
 pub use cfg::{Configuration, Presence};
-pub use file::{SourceFile, Sources};
+pub use file::SourceFile;
 pub use modules::{ModuleFolder, declared_in_macro};
+pub use snapshot::Sources;
 pub use syntax::{attributes, bytes, is_named, mentions, one_line, unparenthesized};

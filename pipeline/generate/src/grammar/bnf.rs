@@ -74,7 +74,9 @@ fn tokens(line: &str) -> Result<Vec<Token>, String> {
     let (mut tokens, mut rest) = (Vec::new(), line.chars().peekable());
     while let Some(first) = rest.next().filter(|&it| it != '#') {
         tokens.push(match first {
-            _ if first.is_whitespace() || first == ';' => continue,
+            _ if first.is_whitespace() => continue,
+            ';' if rest.clone().take_while(|&it| it != '#').all(char::is_whitespace) => continue,
+            ';' => return Err("write one rule a line".to_owned()),
             '|' => Token::Or,
             '"' => Token::Text(quoted(&mut rest)?),
             ':' if rest.by_ref().take(2).eq(":=".chars()) => Token::Defines,

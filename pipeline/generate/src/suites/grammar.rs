@@ -36,31 +36,33 @@ pub(super) fn draft(
             grammar.unused(given.filter_map(|it| it.arguments.iter().find_map(Literal::text)));
 
         let most = (share.tests() / claims.len() / grammars.len()).max(1);
-        let misjudged = add_tests(runner, (accepts, &cases.valid), most, &mut draft)?
-            + add_tests(runner, (rejects, &cases.invalid), most, &mut draft)?;
-        generation.grammars.push(GrammarFindings {
+        let mut findings = GrammarFindings {
             entry: settings.entry.clone(),
             terminals: cases.terminals,
             productions: cases.productions,
             valid: cases.valid.len(),
             invalid: cases.invalid.len(),
-            misjudged,
+            misjudged: 0,
+            unfinished: Vec::new(),
             unused,
-        });
+        };
+        add_tests(runner, (accepts, &cases.valid), most, &mut draft, &mut findings)?;
+        add_tests(runner, (rejects, &cases.invalid), most, &mut draft, &mut findings)?;
+        generation.grammars.push(findings);
     }
     Ok(draft)
 }
 
-/// Adds up to `most` tests, which hold every text that meets the law. Gives how many do not.
+/// Adds up to `most` tests, which hold every text that meets the law.
 fn add_tests(
     runner: &mut impl Runner,
     (law, texts): (OperationId, &[String]),
     most: usize,
     draft: &mut Draft,
-) -> Result<usize, Stop> {
+    findings: &mut GrammarFindings,
+) -> Result<(), Stop> {
     let of = runner.api().operations[law].parameters[0].of;
-    let (title, mut passing, mut misjudged) =
-        (runner.api().laws[&law].title.clone(), Vec::new(), 0);
+    let (mut passing, mut misjudged) = (Vec::new(), 0);
     for text in texts {
         let call = Call {
             operation: law,
@@ -76,9 +78,11 @@ fn add_tests(
                 continue;
             }
             Ending::Crashed(crash) => crash,
-            Ending::Refused(_) => format!("{title}, or panics"),
+            Ending::Refused(_) | Ending::Misfit => {
+                format!("{} neither accepts nor rejects, but fails", findings.entry)
+            }
             _ => {
-                draft.dropped += 1;
+                findings.unfinished.push(text.clone());
                 continue;
             }
         };
@@ -97,5 +101,6 @@ fn add_tests(
             subject: law,
         });
     }
-    Ok(misjudged)
+    findings.misjudged += misjudged;
+    Ok(())
 }

@@ -163,7 +163,7 @@ fn no_suite(suite: Suite, generation: &Generation) -> Stop {
                 "no call of its {functions} public function(s) gives a test that always passes"
             ),
         ),
-        _ => (Reason::NoCallableApi, format!("no test of the {suite} suite passes")),
+        _ => (Reason::NoPassingTests, format!("no test of the {suite} suite passes")),
     };
     let lines = crashes.iter().chain(contradictions).take(MAX_CRASHES).chain([&log]);
     Stop::subject(Stage::Generate, reason, &itertools::join(lines, "\n"))

@@ -20,33 +20,37 @@ pub(super) fn draft(
         return Ok(Draft::default());
     }
     let (seed, findings) = (share.job.settings.seed, share.search(runner, settings)?);
-    let (Findings { sequences, mut candidates, crashes, cases, .. }, api) =
-        (findings, runner.api());
+    let (Findings { sequences, mut candidates, broken, cases, .. }, api) = (findings, runner.api());
     generation.sequences += sequences;
     for (id, law) in api.laws_in_force() {
-        let [passed, failed] = cases.get(&id).copied().unwrap_or_default();
+        let [passed, failed, unfinished] = cases.get(&id).copied().unwrap_or_default();
         // A generic function has a law for each choice of types.
         match generation.properties.iter_mut().find(|it| it.name == law.title) {
-            Some(known) => {
-                (known.passed, known.failed) = (known.passed + passed, known.failed + failed)
+            Some(it) => {
+                (it.passed, it.failed, it.unfinished) =
+                    (it.passed + passed, it.failed + failed, it.unfinished + unfinished)
             }
-            None => {
-                generation.properties.push(Property { name: law.title.clone(), passed, failed })
-            }
+            None => generation.properties.push(Property {
+                name: law.title.clone(),
+                passed,
+                failed,
+                unfinished,
+            }),
         }
     }
 
     let law = |it: &Sequence| api.laws.get(&it.0.last()?.operation);
     candidates.retain(|it| law(&it.sequence).is_some());
     // The user's own oracles come first.
-    let crashes = crashes.into_iter().filter_map(|it| Some((law(&it.1)?.claim.is_none(), it)));
-    let crashes = crashes.sorted_by_key(|it| it.0).take(MAX_CRASHES).collect_vec();
+    let broken =
+        broken.into_iter().sorted_by_key(|it| law(&it.1).is_some_and(|law| law.claim.is_none()));
     let mut failing = Vec::new();
-    for (_, (crash, sequence)) in crashes {
-        let test = failing_test(runner, sequence, Ending::Crashed(crash.clone()))?;
+    for ((title, crash), sequence) in broken.take(MAX_CRASHES) {
+        let cause = if crash == title { String::new() } else { format!(" ({crash})") };
+        let test = failing_test(runner, sequence, Ending::Crashed(crash))?;
         failing.extend(test.map(|test| {
             let ending =
-                Ending::Crashed(format!("{crash} fails{}, with seed {seed}", inputs(&test)));
+                Ending::Crashed(format!("{title} fails{}, with seed {seed}{cause}", inputs(&test)));
             without_observations(runner.api(), Test { ending, ..test })
         }));
     }

@@ -135,7 +135,9 @@ impl<'a> Api<'a> {
 
 impl Refusal {
     fn is_rate_limit(&self) -> bool {
-        matches!(self.status, Some(StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS))
+        let says_so = self.wait.is_some() || self.cause.to_lowercase().contains("rate limit");
+        self.status == Some(StatusCode::TOO_MANY_REQUESTS)
+            || self.status == Some(StatusCode::FORBIDDEN) && says_so
     }
 
     /// A rate limit that names no time backs off from a minute.
@@ -166,7 +168,9 @@ mod tests {
     #[test]
     fn a_rate_limit_that_names_no_time_waits_a_minute_and_then_longer() {
         let refusal = |status| Refusal { status: Some(status), cause: String::new(), wait: None };
-        let limited = refusal(StatusCode::FORBIDDEN);
+        assert!(!refusal(StatusCode::FORBIDDEN).is_rate_limit());
+        let limited =
+            Refusal { cause: "a secondary rate limit".into(), ..refusal(StatusCode::FORBIDDEN) };
         assert_eq!([1, 2].map(|n| limited.delay(FIRST_DELAY * n).as_secs()), [60, 120]);
         assert_eq!(refusal(StatusCode::BAD_GATEWAY).delay(FIRST_DELAY), FIRST_DELAY);
     }

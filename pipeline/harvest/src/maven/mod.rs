@@ -5,6 +5,7 @@ mod pom;
 mod project;
 mod release;
 mod repository;
+mod route;
 mod settings;
 mod sharing;
 mod xml;

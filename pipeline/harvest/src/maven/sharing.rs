@@ -1,4 +1,4 @@
-//! Moves what one subject's build downloaded to where others can use it, if Central vouches for it.
+//! Copies what one subject's build downloaded to where others can use it, if Central vouches for it.
 
 use std::cell::Cell;
 use std::io;

@@ -21,6 +21,10 @@ const COPIED: &[(&str, &str)] = &[
     ("java.util.Map", "java.util.LinkedHashMap"),
 ];
 
+/// No reader of text throws these on purpose.
+const ACCIDENTS: &[&str] =
+    &["NullPointerException", "ArrayIndexOutOfBoundsException", "StringIndexOutOfBoundsException"];
+
 type Parameters = Vec<(String, Use)>;
 
 /// The end of a law: code of the user's, in a method of its own, and what its result must be.
@@ -29,7 +33,8 @@ struct Judgement<'a> {
     result: Use,
     /// With `ORACLE` for that result.
     condition: &'a str,
-    /// The law's answer if that code throws.
+    /// The exceptions of that code that are let through, and the law's answer to any other.
+    accidents: &'a [&'a str],
     if_thrown: bool,
 }
 
@@ -57,6 +62,7 @@ impl Catalog {
             code,
             result: Use::raw("boolean"),
             condition: "ORACLE",
+            accidents: &[],
             if_thrown: false,
         };
         match claim.demand {
@@ -65,30 +71,42 @@ impl Catalog {
                     self.add_judged(
                         claim,
                         vec![("value".into(), Use::raw(&name))],
-                        None,
+                        Default::default(),
                         truth(code),
                     );
                 }
             }
             Demand::Oracle(kind, code) => {
                 for id in operations {
-                    let (inputs, call, output) = self.call_on_copies(id);
+                    let (inputs, call, made) = self.call_on_copies(id);
                     let (result, condition) = match (kind, inputs.first()) {
-                        (OracleKind::Reference, _) => (output.clone(), same("output")),
+                        (OracleKind::Reference, _) => {
+                            (made[made.len() - 1].1.clone(), same("output"))
+                        }
                         (OracleKind::Inverse, Some((name, ty))) => (ty.clone(), same(name)),
                         _ => (Use::raw("boolean"), "ORACLE".to_owned()),
                     };
                     let judgement = Judgement { result, condition: &condition, ..truth(code) };
-                    self.add_judged(claim, inputs, Some((call, output)), judgement);
+                    self.add_judged(claim, inputs, (call, made), judgement);
                 }
             }
             Demand::Verdict { valid, code } => {
                 let verdict = |id| code.map(str::to_owned).or_else(|| self.verdict(id));
                 let Some(code) = operations.into_iter().find_map(verdict) else { return };
                 let condition = if valid { "ORACLE" } else { "!ORACLE" };
-                let judgement =
-                    Judgement { code: &code, condition, if_thrown: !valid, ..truth("") };
-                self.add_judged(claim, vec![(input_name(0), Use::raw(STRING))], None, judgement);
+                let judgement = Judgement {
+                    code: &code,
+                    condition,
+                    accidents: ACCIDENTS,
+                    if_thrown: !valid,
+                    ..truth("")
+                };
+                self.add_judged(
+                    claim,
+                    vec![(input_name(0), Use::raw(STRING))],
+                    Default::default(),
+                    judgement,
+                );
             }
         }
     }
@@ -122,36 +140,41 @@ impl Catalog {
         }
     }
 
-    /// The parameters of an oracle, statements that call the function and define `output`, and its type.
-    fn call_on_copies(&self, id: OperationId) -> (Parameters, String, Use) {
-        let operation = &self.api.operations[id];
+    /// The parameters of an oracle, statements that call the function, and the variables that they
+    /// define: the copies that it was given, and last `output`.
+    fn call_on_copies(&self, id: OperationId) -> (Parameters, String, Parameters) {
+        let (operation, form) = (&self.api.operations[id], &self.forms[id]);
         let types = operation.parameters.iter().map(|it| self.types[it.of].clone());
         let inputs =
             types.enumerate().map(|(position, ty)| (input_name(position), ty)).collect_vec();
-        let (mut code, mut arguments, mut copied) = (String::new(), Vec::new(), None);
+        let (mut code, mut arguments, mut made) = (String::new(), Vec::new(), Parameters::new());
         for (name, ty) in &inputs {
             let container =
                 COPIED.iter().find(|it| it.0 == ty.name).map(|it| format!("new {}({name})", it.1));
             match container.or(ty.name.starts_with('[').then(|| format!("{name}.clone()"))) {
                 Some(copy) => {
-                    code += &format!("{} {name}Copy = {copy};\n    ", self.erased(&ty.name));
-                    arguments.push(format!("{name}Copy"));
-                    copied.get_or_insert((format!("{name}Copy"), ty.clone()));
+                    code += &format!("{} changed_{name} = {copy};\n    ", self.erased(&ty.name));
+                    arguments.push(format!("changed_{name}"));
+                    made.push((format!("changed_{name}"), ty.clone()));
                 }
                 None => arguments.push(name.clone()),
             }
         }
-        let (call, declared) = (self.call(id, &arguments), &self.forms[id].declared);
-        let (value, ty) = match copied.or(inputs.first().cloned()) {
-            Some(changed) if declared == "void" => {
+        let call = self.call(id, &arguments);
+        let (value, ty) = match made.first().filter(|_| !form.has_receiver).or(inputs.first()) {
+            Some(changed) if form.declared == "void" => {
                 code += &format!("{call};\n    ");
-                changed
+                changed.clone()
             }
-            _ => (call, operation.result.map_or(Use::raw(declared), |of| self.types[of].clone())),
+            _ => (
+                call,
+                operation.result.map_or(Use::raw(&form.declared), |of| self.types[of].clone()),
+            ),
         };
         code +=
             &format!("{} output = ({}) {value};\n    ", self.spelled(&ty), self.erased(&ty.name));
-        (inputs, code, ty)
+        made.push(("output".to_owned(), ty));
+        (inputs, code, made)
     }
 
     /// Code that is true, and does not throw, if a function of one text accepts `input`.
@@ -162,31 +185,38 @@ impl Catalog {
         let call = self.call(id, &[format!("({}) input", self.erased(ty))]);
         Some(match self.forms[id].declared.as_str() {
             "boolean" => call,
+            "java.lang.Boolean" => format!("Boolean.TRUE.equals({call})"),
             "void" => format!("{call}; return true;"),
             "java.util.Optional" => format!("{call}.isPresent()"),
             _ => format!("(Object) {call} != null"),
         })
     }
 
-    /// `call` defines `output`, of the type beside it.
+    /// `call` defines the variables that are `made`.
     fn add_judged(
         &mut self,
         claim: &Claim,
         inputs: Parameters,
-        call: Option<(String, Use)>,
+        (call, made): (String, Parameters),
         judgement: Judgement,
     ) {
-        let Judgement { code, result, condition, if_thrown } = judgement;
-        let (call, output) =
-            call.map(|(call, ty)| (call, Some(("output".to_owned(), ty)))).unwrap_or_default();
-        let known = inputs.iter().cloned().chain(output).collect_vec();
+        let Judgement { code, result, condition, accidents, if_thrown } = judgement;
+        let known = [inputs.clone(), made].concat();
         let (declared, result) = (self.declared(&known), self.spelled(&result));
+        let handlers = accidents.iter().map(|&it| (it, "throw e".to_owned()));
+        let handlers = handlers.chain([("Exception", format!("return {if_thrown}"))]);
+        let handlers = handlers
+            .map(|(class, then)| format!(" catch ({class} e) {{\n      {then};\n    }}"))
+            .join("");
         self.add_law(claim.law(&self.api), inputs, |name| {
             let oracle = format!("{name}Code({})", known.iter().map(|it| &it.0).join(", "));
             let condition = condition.replace("ORACLE", &oracle);
             (
-                format!("{call}try {{\n      return {condition};\n    }} catch (Exception e) {{\n      return {if_thrown};\n    }}"),
-                method(&format!("private static {result} {name}Code({declared})"), &statements(code)),
+                format!("{call}try {{\n      return {condition};\n    }}{handlers}"),
+                method(
+                    &format!("private static {result} {name}Code({declared})"),
+                    &statements(code),
+                ),
             )
         });
     }
@@ -222,11 +252,13 @@ fn method(heading: &str, body: &str) -> String {
     format!("\n  {heading} throws Throwable {{\n    {body}\n  }}\n")
 }
 
-/// Code is an expression, unless it ends as a statement does.
+/// Code is an expression, unless it has a `return` of its own. It may end in a comment.
 fn statements(code: &str) -> String {
     let code = code.trim();
-    let is_whole = code.ends_with([';', '}']) && code.contains("return ");
-    if is_whole { code.to_owned() } else { format!("return {code};") }
+    let is_whole =
+        code.contains("return ") && code.split("//").any(|it| it.trim_end().ends_with([';', '}']));
+    let break_line = if code.contains("//") { "\n    " } else { "" };
+    if is_whole { code.to_owned() } else { format!("return {code}{break_line};") }
 }
 
 fn same(value: &str) -> String {

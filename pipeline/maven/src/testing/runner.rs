@@ -106,7 +106,8 @@ impl<'a> Runner<'a> {
         let is_cold = request.get("generation").is_none();
         let request = request.flag("trace", budget.is_none());
         let mut answer = self.ask(&request, clock)?;
-        if answer.line.as_deref() == Ok("end=WORN") {
+        // A JVM that the machine has killed says nothing of a mutant, and no control follows this run.
+        if answer.line.as_deref() == Ok("end=WORN") || is_cold && answer.line == Err(End::Killed) {
             self.restart()?;
             self.state.start(steps)?;
             answer = self.ask(&request.flag("renew", true), clock)?;

@@ -156,7 +156,12 @@ impl Checkout {
         let (harmless, global) =
             (self.tools.path().join("settings.xml"), self.toolchain.global_settings());
         mounts.extend(global.map(|inside| (Place { host: harmless, inside }, Access::ReadOnly)));
-        let mut sandbox = Isolation::Bubblewrap.start(&Plan { mounts, network, memory: MEMORY })?;
+        let mut sandbox = Isolation::Bubblewrap.start(&Plan {
+            mounts,
+            network,
+            memory: MEMORY,
+            shared: Vec::new(),
+        })?;
         Ok(sandbox.run(command, Instant::now() + DEADLINE)?)
     }
 }

@@ -33,14 +33,14 @@ impl Catalog {
             Demand::Oracle(OracleKind::Invariant, code) => {
                 for (_, ty) in self.own_types(index).into_iter().filter(|it| claim.names(&it.0)) {
                     let value = vec![("value".to_owned(), ty.behind(false))];
-                    self.add_law(index, claim.law(&self.api), value, &holds("", code), None);
+                    self.add_law(index, claim.law(&self.api), value, &holds(code), None);
                 }
             }
             Demand::Oracle(kind, code) => {
-                let comparison = match kind {
-                    OracleKind::Reference => "output == ",
-                    OracleKind::Inverse => "input == ",
-                    _ => "",
+                let judgement = match kind {
+                    OracleKind::Reference => equal("output", code),
+                    OracleKind::Inverse => equal("input", code),
+                    _ => holds(code),
                 };
                 for id in operations {
                     let (inputs, call) = self.call_on_copies(id);
@@ -48,13 +48,15 @@ impl Catalog {
                         index,
                         claim.law(&self.api),
                         inputs,
-                        &(call + &holds(comparison, code)),
+                        &(call + &judgement),
                         Some(id),
                     );
                 }
             }
             Demand::Verdict { valid, code } => {
-                let verdict = |id| code.map(block).or_else(|| self.verdict(id));
+                let verdict = |id| {
+                    code.map(|it| format!("(|| {})()", block(it))).or_else(|| self.verdict(id))
+                };
                 if let Some((id, verdict)) =
                     operations.into_iter().find_map(|id| Some((id, verdict(id)?)))
                 {
@@ -165,8 +167,14 @@ impl Catalog {
     }
 }
 
-fn holds(comparison: &str, code: &str) -> String {
-    format!("holds(|| {comparison}{})", block(code))
+fn holds(code: &str) -> String {
+    format!("holds(|| {})", block(code))
+}
+
+/// Two values that are each unequal to themselves, as NaN is, count as equal.
+fn equal(value: &str, code: &str) -> String {
+    let test = format!("{value} == expected || {value} != {value} && expected != expected");
+    holds(&format!("let expected = {{\n            {}\n        }};\n        {test}", code.trim()))
 }
 
 /// The code may end in a comment.

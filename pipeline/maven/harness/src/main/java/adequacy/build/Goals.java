@@ -2,6 +2,8 @@ package adequacy.build;
 
 import java.io.File;
 import java.io.IOException;
+import java.util.Collection;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -54,7 +56,7 @@ public final class Goals implements MojoExecutionListener {
   private static void fitCompiler(Parameters compiler) throws MojoExecutionException {
     compiler.set("debug", true);
     compiler.set("debuglevel", null);
-    compiler.set("failOnWarning", false);
+    allowWarnings(compiler);
     // The oldest level that any installed JDK builds, then the oldest and newest that this one
     // does.
     int[] range =
@@ -76,6 +78,22 @@ public final class Goals implements MojoExecutionListener {
     if (!fits) {
       Report.CURRENT.trouble = Report.Trouble.LEVEL;
       throw new MojoExecutionException("this JDK does not build level " + Report.CURRENT.levels);
+    }
+  }
+
+  /** A newer JDK, or a level that had to be raised, warns of more than the project's own did. */
+  private static void allowWarnings(Parameters compiler) {
+    compiler.set("failOnWarning", false);
+    for (String name : "compilerArgs compilerArgument compilerArguments".split(" ")) {
+      for (String parameter : new String[] {name, "testC" + name.substring(1)}) {
+        Object value = compiler.get(parameter);
+        Object options = value instanceof Map ? ((Map<?, ?>) value).keySet() : value;
+        if (options instanceof Collection) {
+          ((Collection<?>) options).removeIf(it -> String.valueOf(it).matches("-?Werror"));
+        } else if ("-Werror".equals(options)) {
+          compiler.set(parameter, null);
+        }
+      }
     }
   }
 

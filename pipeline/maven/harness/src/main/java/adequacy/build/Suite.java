@@ -7,6 +7,7 @@ import java.io.StringReader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -83,6 +84,10 @@ final class Suite {
       chosen.addAll(testNgMembers(new File(file)));
     }
     includes = chosen.isEmpty() ? patterns(surefire, "includes") : chosen;
+    // Later versions also take classes that end in "Tests", as the controller does by default.
+    if (includes.isEmpty() && TestClassPath.isOlder(event.getExecution().getVersion(), "2.20")) {
+      Collections.addAll(includes, "**/Test*.java", "**/*Test.java", "**/*TestCase.java");
+    }
     excludes = chosen.isEmpty() ? patterns(surefire, "excludes") : new ArrayList<>();
     groups = forOneFork(surefire.get("groups"));
     excludedGroups = forOneFork(surefire.get("excludedGroups"));

@@ -75,6 +75,9 @@ final class TestClassPath {
         add(engine.getGroupId() + ":" + engine.getArtifactId(), engine.getVersion());
       }
     }
+    boolean hasEngines =
+        versionOf("org.junit.platform:junit-platform-engine").isPresent()
+            && !versionOf("org.junit.platform:junit-platform-runner").isPresent();
     Optional<String> own = versionOf("org.junit.platform:junit-platform-commons");
     String platform = own.orElse(PLATFORM);
     add("org.junit.platform:junit-platform-launcher", platform);
@@ -82,10 +85,10 @@ final class TestClassPath {
     if (jupiter.isPresent()) {
       add("org.junit.jupiter:junit-jupiter-engine", jupiter.get());
     }
-    // Between these versions, a project on the Platform runs only the engines that it names.
+    // Between these versions, a project that has engines runs no others.
     String surefire = event.getExecution().getVersion();
     boolean namesEngines =
-        own.isPresent() && !isOlder(surefire, "2.22") && isOlder(surefire, "3.6.0-alpha");
+        hasEngines && !isOlder(surefire, "2.22") && isOlder(surefire, "3.6.0-alpha");
     if (namesEngines && !Goals.GENERATING) {
       return;
     }
@@ -149,7 +152,7 @@ final class TestClassPath {
     return artifact.getGroupId() + ":" + artifact.getArtifactId();
   }
 
-  private static boolean isOlder(String version, String than) {
+  static boolean isOlder(String version, String than) {
     return new ComparableVersion(version).compareTo(new ComparableVersion(than)) < 0;
   }
 }
