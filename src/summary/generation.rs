@@ -38,9 +38,20 @@ fn properties(f: &mut Formatter, properties: &[Property]) -> fmt::Result {
 
 fn grammar(f: &mut Formatter, findings: &GrammarFindings) -> fmt::Result {
     let GrammarFindings {
-        entry, productions, valid, invalid, misjudged, unfinished, unused, ..
+        entry,
+        productions,
+        valid,
+        invalid,
+        misjudged,
+        unfinished,
+        unused,
+        underived,
+        ..
     } = findings;
-    let title = format!("No organic test uses {} of {productions} productions", unused.len());
+    let title = format!(
+        "No organic test uses {} of {productions} productions ({underived} of their texts are outside the grammar)",
+        unused.len()
+    );
     lines(f, &title, unused)?;
     let (entry, texts) =
         (printable(entry), Vec::from_iter(unfinished.iter().map(|it| format!("{it:?}"))));

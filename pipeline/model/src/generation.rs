@@ -133,6 +133,8 @@ pub struct GrammarFindings {
     pub unfinished: Vec<String>,
     /// The productions that are in no derivation of any text that an organic test gives it.
     pub unused: Vec<String>,
+    /// How many of the organic tests' texts the grammar does not derive, so that they use none.
+    pub underived: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

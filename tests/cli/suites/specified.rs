@@ -74,6 +74,7 @@ fn a_crate_gets_all_three_and_one_with_nothing_to_specify_gets_none() {
     }
     assert!(!composed.contains(", 5);"), "a red test gives no facts: {composed}");
     assert_eq!(grammar.grammars[0].unused, ["number ::= bit number", r#"bit ::= "0""#]);
+    assert_eq!(grammar.grammars[0].underived, 1);
     for suite in ["property", "composed", "grammar"] {
         assert!(cargo::plain_cargo_test(&project, &format!("adequacy_{suite}")).starts_with("ok."));
     }
@@ -267,4 +268,20 @@ fn no_crash_hang_or_early_return_passes_for_success_and_no_nan_for_a_failure() {
         stderr(&refused)
     );
     assert!(!site.path("data/s/measurements").exists());
+}
+
+#[test]
+fn an_oracle_is_compiled_in_the_edition_of_its_crate() {
+    let site = Site::new();
+    let project = site.library("old", "pub fn same(n: u8) -> u8 { n }");
+    site.write("old/Cargo.toml", "[package]\nname = 'old'\nversion = '1.0.0'\nedition = '2015'");
+    let run = |code| {
+        site.write("own.toml", format!("[[oracle]]\nfunction = 'same'\nreference = '{code}'"));
+        let options =
+            ["--suite=property", "--specification=own.toml", "--mutants=0", "--calls=200"];
+        site.attempt(&project, &options)
+    };
+    assert!(run("let async = input; async").generation.unwrap().properties[0].passed > 0);
+    let refused = format!("{:?}", run("Vec::from_iter(Some(input))[0]").outcome);
+    assert!(refused.contains("BadSpecification") && refused.contains("own.toml:1"), "{refused}");
 }

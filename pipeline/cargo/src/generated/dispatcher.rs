@@ -72,15 +72,13 @@ pub fn install(compiler: &Compiler, sandbox: &mut Sandbox) -> Result<(), Stop> {
 pub fn build(library: &Library, catalog: &mut Catalog, sandbox: &mut Sandbox) -> Result<(), Stop> {
     let entries = (0..catalog.forms.len())
         .map(|id| Entry { name: id.to_string(), text: operation(catalog, id) });
-    let head = "use __dispatcher::*;\nfn main() {\nserve(&Table { operations: &[\n";
+    let head = "extern crate __dispatcher;\nuse __dispatcher::*;\n\
+        fn main() {\nserve(&Table { operations: &[\n";
     let mut listings =
         vec![Listing { head: head.into(), entries: entries.collect(), ..Listing::default() }];
     let shared = library.workshop.tool("dispatcher/libadequacy_dispatcher.rlib");
-    let options = [
-        format!("--extern=__dispatcher={}", shared.display()),
-        "--edition=2021".into(),
-        "--cap-lints=allow".into(),
-    ];
+    let options =
+        [format!("--extern=__dispatcher={}", shared.display()), "--cap-lints=allow".into()];
     let withdrawn = compile_withdrawing(&mut listings, |listings| {
         let is_listed =
             |id: usize| listings[0].entries.iter().any(|entry| entry.name == id.to_string());

@@ -92,6 +92,7 @@ impl<'a> Library<'a> {
                     format!("--extern={}={}", unit.name(), unit.archive().display()),
                 ])
                 .args(unit.options(&["-L", "--target"]))
+                .args([format!("--edition={}", self.edition)])
                 .args(options);
         let (finished, printed) = workshop.capture(sandbox, Stage::Generate, rustc)?;
         let said = printed.lines().filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok());
@@ -120,6 +121,6 @@ impl<'a> Library<'a> {
         name: &str,
         text: &str,
     ) -> Result<Option<Complaints>, Stop> {
-        self.compile(sandbox, name, text, &["--test".into(), format!("--edition={}", self.edition)])
+        self.compile(sandbox, name, text, &["--test".into()])
     }
 }

@@ -32,8 +32,9 @@ pub(super) fn draft(
             .map_err(|log| Stop::subject(Stage::Generate, Reason::BadSpecification, &log))?;
         let entries = claims[0].operations(api);
         let given = facts.iter().filter(|fact| entries.contains(&fact.operation));
-        let unused =
-            grammar.unused(given.filter_map(|it| it.arguments.iter().find_map(Literal::text)));
+        let (derived, underived): (Vec<_>, Vec<_>) = given
+            .filter_map(|it| it.arguments.iter().find_map(Literal::text))
+            .partition(|text| grammar.derives(text));
 
         let most = (share.tests() / claims.len() / grammars.len()).max(1);
         let mut findings = GrammarFindings {
@@ -44,7 +45,8 @@ pub(super) fn draft(
             invalid: cases.invalid.len(),
             misjudged: 0,
             unfinished: Vec::new(),
-            unused,
+            unused: grammar.unused(derived),
+            underived: underived.len(),
         };
         add_tests(runner, (accepts, &cases.valid), most, &mut draft, &mut findings)?;
         add_tests(runner, (rejects, &cases.invalid), most, &mut draft, &mut findings)?;

@@ -43,7 +43,9 @@ impl Catalog {
         for (name, spelling) in self.nameable() {
             let members = self.classes.0[&name].members.iter();
             let own = members.filter(|it| it.kind == Kind::Method && self.is_own(&it.declarer));
-            let methods = own.map(|it| it.name.clone()).collect_vec();
+            let methods = own
+                .map(|it| format!("{}{}", if it.is_static { "static." } else { "" }, it.name))
+                .collect_vec();
             let has = |need: &&str| methods.iter().any(|it| it == need);
             for contract in
                 Contract::all(include_str!("contracts.txt")).filter(|it| it.needs.iter().all(has))
