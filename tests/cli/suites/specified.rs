@@ -283,5 +283,5 @@ fn an_oracle_is_compiled_in_the_edition_of_its_crate() {
     };
     assert!(run("let async = input; async").generation.unwrap().properties[0].passed > 0);
     let refused = format!("{:?}", run("Vec::from_iter(Some(input))[0]").outcome);
-    assert!(refused.contains("BadSpecification") && refused.contains("own.toml:1"), "{refused}");
+    assert!(refused.contains("BadSpecification") && refused.contains("own.toml:2"), "{refused}");
 }
