@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use adequacy_model::Stage;
+use adequacy_model::{Reason, Stage};
 use itertools::Itertools;
 
 use crate::Row;
@@ -53,11 +53,29 @@ pub fn section(group: &Group) -> Section {
         let largest = format!("The largest loss, of {lost}, is at the stage “{stage}”: {reason}.");
         section.threats.push(format!("{summary} {largest}"));
         section.text.push(largest);
+        section.text.extend(reach(group));
         section.figures.push(funnel(&steps));
     }
     section.tables.push(table);
     section.records.push(record);
     section
+}
+
+/// How many of the subjects that could be measured were. One that stopped before its tests ran is
+/// taken to have a passing test, so the share errs low.
+fn reach(group: &Group) -> Option<String> {
+    let losses = group.rows.iter().filter_map(|row| row.loss.as_ref());
+    let ours =
+        losses.filter_map(|it| Some((it.stage.parse::<Stage>().ok()?, it.reason.parse().ok())));
+    let is_missed = ours.map(|(stage, reason)| {
+        stage > Stage::Build && !matches!(reason, Some(Reason::NoTests | Reason::NoPassingTests))
+    });
+    let (is_missed, measured) = (is_missed.collect_vec(), group.measured.len());
+    let eligible = measured + is_missed.iter().filter(|&&it| it).count();
+    (eligible > 0 && !is_missed.is_empty()).then(|| {
+        let (share, eligible) = (percent(measured as f64 / eligible as f64), several(eligible, "subject"));
+        format!("Leaving out those that do not build or have no passing test, {measured} of {eligible} ({share}) were measured.")
+    })
 }
 
 fn loss(row: &Row) -> Option<(&str, &str)> {

@@ -45,6 +45,19 @@ fn a_study_of_failures_lists_them() {
 }
 
 #[test]
+fn only_subjects_that_build_and_may_pass_count_against_the_instrument() {
+    let study = Study::of(&[
+        subject("a", 5, 10.0, 4),
+        failed("b", Stage::Build, Reason::CompileError),
+        failed("c", Stage::Tests, Reason::NoPassingTests),
+        failed("d", Stage::Tests, Reason::TimeLimit),
+        failed("e", Stage::Instrument, Reason::NoMeasurableCode),
+        failed("f", Stage::Mutate, Reason::InternalError),
+    ]);
+    study.assert_states("no passing test, 1 of 4 subjects (25%) were measured");
+}
+
+#[test]
 fn one_or_two_subjects_are_too_few() {
     for subjects in [&[(5, 4)][..], &[(5, 4), (9, 8)]] {
         let study = study(10.0, subjects);
