@@ -35,17 +35,22 @@ pub fn compare(subjects: &Subjects) -> Result<()> {
         fs_err::remove_dir_all(folder.join("target"))?;
         mutants.add(&subject, row(folder, peers::mutants)?);
         fs_err::remove_dir_all(folder.join("mutants.out"))?;
-        turn_off_doctests(&folder.join("Cargo.toml"))?;
+        adapt_to_gamma(&folder.join("Cargo.toml"))?;
         gamma.add(&subject, row(folder, peers::gamma)?);
     }
     Scoreboard::publish(&[gamma, mutants, plain])
 }
 
-/// cargo-gamma runs none.
-fn turn_off_doctests(file: &Path) -> Result<()> {
+/// For both tools: cargo-gamma runs no doctests, and tests no mutant in edition 2015.
+fn adapt_to_gamma(file: &Path) -> Result<()> {
     let mut manifest: Table = fs_err::read_to_string(file)?.parse()?;
     if let Value::Table(library) = manifest.entry("lib").or_insert(Table::new().into()) {
         library.insert("doctest".into(), false.into());
+    }
+    if let Some(Value::Table(package)) = manifest.get_mut("package")
+        && package.get("edition").is_none_or(|it| it.as_str() == Some("2015"))
+    {
+        package.insert("edition".into(), "2018".into());
     }
     Ok(fs_err::write(file, manifest.to_string())?)
 }
