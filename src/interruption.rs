@@ -20,6 +20,7 @@ pub fn expect() -> io::Result<()> {
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
     thread::spawn(move || {
         for signal in &mut signals {
+            _ = adequacy_dispatch::adopt_orphans();
             _ = Command::new("/proc/self/exe").args([SUBCOMMAND, &signal.to_string()]).exec();
             _ = emulate_default_handler(signal);
         }

@@ -21,7 +21,7 @@ pub use machine::Machine;
 pub use status::{Standing, State, Status};
 pub use study::{Event, block_on, run_study};
 pub use task::Task;
-pub use work_folder::clean_up;
+pub use work_folder::{adopt_orphans, clean_up};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

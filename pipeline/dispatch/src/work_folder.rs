@@ -42,6 +42,12 @@ impl WorkFolder {
     }
 }
 
+/// A sandbox's first process outlives bubblewrap for a moment. This makes it a child, so that
+/// [`clean_up`] waits for it too.
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?)
+}
+
 /// Waits for the sandboxes that this process has abandoned, and removes what they worked on.
 pub fn clean_up() -> Result<(), Error> {
     while wait(WaitOptions::empty()).is_ok() {}
