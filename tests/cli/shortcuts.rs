@@ -31,7 +31,10 @@ fn a_dependency_of_benchmarks_is_not_compiled_unless_a_macro_names_it() {
     let site = Site::new();
     let project = site.library("own", "pub fn one() -> u32 { 1 }");
     site.library("own/benches/heavy", "compile_error!(\"only a benchmark needs this\");");
-    site.library("own/benches/named", "pub const ONE: u32 = 1;");
+    site.write("own/benches/heavy/build.rs", "fn main() { panic!(); }");
+    site.library("own/benches/named", "#[cfg(scripted)] pub const ONE: u32 = 1;");
+    let script = "fn main() { println!(\"cargo::rustc-cfg=scripted\"); }";
+    site.write("own/benches/named/build.rs", script);
     site.library(
         "own/benches/speaker",
         "#[macro_export] macro_rules! one { () => { named::ONE } }",
@@ -52,6 +55,42 @@ fn a_dependency_of_benchmarks_is_not_compiled_unless_a_macro_names_it() {
     };
     measure(["heavy", "named"], "named::ONE");
     measure(["named", "speaker"], "speaker::one!()");
+}
+
+#[test]
+fn a_dependency_of_tests_is_compiled_only_with_the_feature_that_they_need() {
+    let site = Site::new();
+    let uses = "#[test] fn t() { heavy::work(); }";
+    let library = format!(
+        "/// It is not heavy.
+        /// ```
+        /// assert_eq!(own::one(), light::ONE);
+        /// ```
+        pub fn one() -> u32 {{ 1 }}
+        #[cfg(all(test, feature = \"more\"))] mod apart;
+        #[cfg(test)] mod inline {{ #[cfg(feature = \"more\")] {uses} }}"
+    );
+    let project = site.library("own", &library);
+    site.library("own/benches/heavy", "compile_error!(\"heavy was compiled\");");
+    site.library("own/benches/light", "pub const ONE: u32 = 1;");
+    site.write("own/src/apart.rs", uses);
+    site.write("own/tests/required.rs", uses);
+    site.write("own/tests/gated.rs", format!("#![cfg(feature = \"more\")] {uses}"));
+    site.write(
+        "own/Cargo.toml",
+        "package = { name = 'own', edition = '2024' }
+        workspace.exclude = ['benches']
+        features.more = []
+        dev-dependencies = { heavy.path = 'benches/heavy', light.path = 'benches/light' }
+        test = [{ name = 'required', required-features = ['more'] }]",
+    );
+    let passing = |options| {
+        let tests = site.measure(&project, options).tests;
+        tests.iter().filter(|test| test.status == TestStatus::Passed).count()
+    };
+    assert_eq!(passing(&["--mutants=0"]), 1);
+    site.library("own/benches/heavy", "pub fn work() {}");
+    assert_eq!(passing(&["--mutants=0", "--features=more"]), 5);
 }
 
 #[test]

@@ -3,14 +3,8 @@
 # into the subject's crates and, in the first build, records how each is compiled.
 # It needs bash, as dash drops variables with names like `CARGO_BIN_EXE_my-tool`.
 
-if [ -z "${CARGO_PRIMARY_PACKAGE:-}" ]; then
-    # A build script's own calls have no crate's name.
-    case "${CARGO_CRATE_NAME:-build_script_} ${ADEQUACY_UNNEEDED:-} " in
-        build_script_*) ;;
-        *" $CARGO_PKG_NAME@$CARGO_PKG_VERSION "*) exit 0 ;;
-    esac
-    exec "$@" -L "dependency=$ADEQUACY_RUNTIME"
-fi
+# For the subject's crates, Cargo has it wrap itself.
+[ "$1" = "$0" ] && shift
 
 folder='' suffix='' is_test='' is_example='' previous='' optimize=${ADEQUACY_OPTIMIZE:-}
 for argument; do
@@ -23,6 +17,23 @@ for argument; do
     [[ $ADEQUACY_EXAMPLES == *$'\n'"$argument"$'\n'* ]] && is_example=yes
     previous=$argument
 done
+# Huge pages spare the compiler half of its page faults.
+export MALLOC_CONF=thp:always,metadata_thp:always
+
+if [ -z "${CARGO_PRIMARY_PACKAGE:-}" ]; then
+    # A build script's own calls have no crate's name.
+    if [[ -z ${CARGO_CRATE_NAME:-} || " $ADEQUACY_UNNEEDED " != *" $CARGO_PKG_NAME@$CARGO_PKG_VERSION "* ]]; then
+        exec "$@" -L "dependency=$ADEQUACY_RUNTIME"
+    fi
+    # Cargo runs a build script even so. With no list of its sources, it is never taken as built.
+    if [[ $CARGO_CRATE_NAME == build_script_* ]]; then
+        rm -f "$folder/$CARGO_CRATE_NAME$suffix"{,.d}
+        echo '#!/bin/sh' > "$folder/$CARGO_CRATE_NAME$suffix"
+        chmod +x "$folder/$CARGO_CRATE_NAME$suffix"
+    fi
+    exit 0
+fi
+
 # The folder is HASH/out, and no other crate's.
 unit=${folder%/*}
 unit=$ADEQUACY_UNITS/${unit##*/}
@@ -47,7 +58,7 @@ fi
 rm -f "$unit.broken"
 if [ -n "$is_test" ] || [ -z "$is_example" ]; then
     printf '%s\0' "$@" > "$unit.args"
-    env -0 > "$unit.env"
+    env -0 -u MALLOC_CONF > "$unit.env"
     if [ -z "$is_test" ]; then
         "$@" --print cfg > "$unit.cfg"
         exec "$@"

@@ -26,12 +26,13 @@ impl Toolchain {
     pub fn find() -> Result<Self, NoToolchain> {
         let sysroot = PathBuf::from(ask("rustc".into(), &["--print", "sysroot"])?);
         let tool = |name: &str| sysroot.join("bin").join(name);
-        let rustc = ask(tool("rustc"), &["--version"])?;
+        let about = ask(tool("rustc"), &["--version", "--verbose"])?;
+        let line = |start| about.lines().find_map(|it| it.strip_prefix(start)).unwrap_or_default();
+        let (rustc, host) = (line("").to_owned(), line("host: ").to_owned());
         let release = rustc.split(' ').nth(1).and_then(|release| Version::parse(release).ok());
         if release.is_none_or(|release| release < OLDEST) {
             return Err(NoToolchain(format!("{rustc} is older than {OLDEST}")));
         }
-        let host = ask(tool("rustc"), &["--print", "host-tuple"])?;
         let cargo = ask(tool("cargo"), &["--version"])?;
         let versions = [("rustc", rustc), ("cargo", cargo), ("host", host.clone())];
         let versions = versions.map(|(name, version)| (name.to_owned(), version)).into();

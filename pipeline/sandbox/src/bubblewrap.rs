@@ -49,7 +49,9 @@ pub(crate) fn command(plan: &Plan, agent: &Path) -> Command {
         bwrap.args(["--ro-bind-try", path, path]);
     }
     let homes = ["HOME", "CARGO_HOME"].into_iter().flat_map(env::var_os).map(PathBuf::from);
-    let hidden = homes.chain(["/usr/src".into()]).flat_map(fs::canonicalize);
+    // With the system's debug symbols, a test that aborts takes a tenth of a second to say where.
+    let hidden =
+        homes.chain(["/usr/src", "/usr/lib/debug"].map(PathBuf::from)).flat_map(fs::canonicalize);
     let mut hidden: Vec<_> = hidden.filter(|folder| is_users_own_in_usr(folder)).collect();
     hidden.sort();
     for folder in &hidden {

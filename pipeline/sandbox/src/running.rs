@@ -8,7 +8,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{self, Child, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
@@ -19,9 +19,12 @@ use crate::watchdog::confined;
 use crate::{Command, End, usage};
 
 const KEPT_OUTPUT: usize = 1 << 20;
+/// Most tests end in this time, and reading each word as they print it would slow them down.
+const UNREAD: Duration = Duration::from_millis(5);
 
 pub(crate) struct Running {
     child: Child,
+    started: Instant,
     exit: OwnedFd,
     output: Output,
     stdout: Option<PathBuf>,
@@ -57,7 +60,8 @@ impl Running {
             io::Error::other(format!("cannot start {}: {error}", command.program.display()))
         })?;
         let exit = os::pidfd_open(Pid::from_child(&child), PidfdFlags::empty())?;
-        Ok(Self { child, exit, output, stdout: command.stdout.clone(), socket, answer: Vec::new() })
+        let (started, stdout) = (Instant::now(), command.stdout.clone());
+        Ok(Self { child, started, exit, output, stdout, socket, answer: Vec::new() })
     }
 
     /// A resident that does not read gives no answer, which the wait for one shows.
@@ -71,14 +75,15 @@ impl Running {
     /// Fails if the controller has gone.
     pub fn wait(&mut self, longest: Duration) -> io::Result<Sign> {
         let controller = io::stdin();
-        let pipe = self.output.open.then(|| self.output.pipe.as_fd());
+        let unread = UNREAD.checked_sub(self.started.elapsed());
+        let pipe = (self.output.open && unread.is_none()).then(|| self.output.pipe.as_fd());
         let sources = [Some(self.exit.as_fd()), pipe, self.socket.as_ref().map(AsFd::as_fd)];
         let [exit, pipe, socket] = sources.map(|source| match source {
             Some(source) => PollFd::from_borrowed_fd(source, PollFlags::IN),
             None => PollFd::new(&controller, PollFlags::empty()),
         });
         let mut events = [PollFd::new(&controller, PollFlags::empty()), exit, pipe, socket];
-        let longest = Timespec::try_from(longest).map_err(io::Error::other)?;
+        let longest = Timespec::try_from(unread.unwrap_or(longest)).map_err(io::Error::other)?;
         rustix::io::retry_on_intr(|| poll(&mut events, Some(&longest)))?;
         let [abandoned, exited, printed, answered] = events.map(|it| !it.revents().is_empty());
         if abandoned {

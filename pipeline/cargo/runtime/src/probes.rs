@@ -26,6 +26,7 @@ pub fn enter(function: u32) -> Frame {
 }
 
 /// Reports a step, and gives the longer path.
+#[cold]
 #[inline(never)]
 fn extend(from: u64, function: u32, node: u32) -> u64 {
     let place = u64::from(function) << 32 | u64::from(node);

@@ -4,7 +4,7 @@
 
 use core::ffi::{c_char, c_int, c_void};
 use core::ptr::{from_ref, null_mut};
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64};
 
 /// The file is 64-bit words: a header, then records. These are positions in the header.
@@ -92,7 +92,9 @@ fn attach() {
         if switch == TRACING {
             LARGE.store(map(LARGE_SLOTS, MAP_PRIVATE_ANONYMOUS, -1), Release);
         }
-        SWITCH.store(switch, Release);
+        if switch != NO_SWITCH {
+            _ = SWITCH.compare_exchange(NO_SWITCH, switch, AcqRel, Acquire);
+        }
         LEFT.store(from_ref(word(header::LEFT)).cast_mut(), Release);
     } else {
         UNATTACHED.store(u64::MAX, Relaxed);
@@ -105,9 +107,12 @@ fn word(position: usize) -> &'static AtomicU64 {
     unsafe { &*FILE.load(Acquire).add(position) }
 }
 
+/// A plain read, which the optimizer can share among a function's probes and switches.
 #[inline]
 pub(crate) fn switch() -> u32 {
-    SWITCH.load(Acquire)
+    // SAFETY: it is written once at most, in `attach`. Instrumented code starts with a `step`, which
+    // attaches or sees that another thread has.
+    unsafe { *SWITCH.as_ptr() }
 }
 
 /// Counts a call or a turn of a loop, and ends the process when the budget is spent.

@@ -21,6 +21,7 @@ pub(crate) fn on_if(changes: bool, switch: u32) -> bool {
     active == switch
 }
 
+#[cold]
 #[inline(never)]
 fn report(changes: bool, switch: u32) {
     let record = [u64::from(switch), u64::from(changes), 0, record::REACHED];

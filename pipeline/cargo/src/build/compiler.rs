@@ -151,11 +151,13 @@ impl Compiler<'_> {
             .env("CARGO_BUILD_JOBS", processors)
             .env("CARGO_TARGET_DIR", workshop.target.inside.display())
             .env("CARGO_BUILD_BUILD_DIR", workshop.target.inside.display())
+            // Cargo remembers what a compiler has said of itself only if it has its path.
+            .env("CARGO_BUILD_RUSTC", workshop.rust_tool("rustc").program.display())
             .env("CARGO_INCREMENTAL", 0)
             .env("CARGO_PROFILE_TEST_DEBUG", 0)
             .env("RUSTC_WRAPPER", workshop.tool("rustc.sh").display())
-            // One of the subject's would stand where the script expects the compiler.
-            .env("RUSTC_WORKSPACE_WRAPPER", "")
+            // In place of the subject's own. With an empty one, Cargo would ask the compiler anew.
+            .env("RUSTC_WORKSPACE_WRAPPER", workshop.tool("rustc.sh").display())
             .env("ADEQUACY_RUNTIME", workshop.tool("runtime").display())
             .env("ADEQUACY_EXAMPLES", format!("\n{examples}\n"))
             .env("ADEQUACY_UNNEEDED", self.unneeded.borrow().join(" "))

@@ -1,16 +1,18 @@
-//! Finds the dependencies that only benchmarks and examples use, which no test is built from.
+//! Finds the dependencies that no test is built from: those of benchmarks, examples and features
+//! that are off.
 //!
 //! They stay in Cargo's graph, so that all else gets the same features, and are only not compiled.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use adequacy_engine::Stop;
 use adequacy_model::Stage;
 use adequacy_sandbox::Sandbox;
-use cargo_metadata::{DependencyKind, Metadata, NodeDep};
+use cargo_metadata::{DependencyKind, Metadata, Node, Package};
 
-use super::Packages;
-use crate::source::Sources;
+use super::packages::{Packages, is_production};
+use crate::source::{Configuration, Pruning, Sources};
 use crate::workshop::Workshop;
 
 /// Each as `NAME@VERSION`.
@@ -37,21 +39,17 @@ pub fn find(
         return Ok(Vec::new());
     };
     let nodes: HashMap<_, _> = graph.nodes.iter().map(|node| (&node.id, node)).collect();
-    let is = |dependency: &NodeDep, kind| dependency.dep_kinds.iter().any(|it| it.kind == kind);
-    let words = words_outside_benchmarks(sources);
+    let members = packages.iter().filter(|it| workspace_members.contains(&it.id));
+    let members = members.filter_map(|package| Some((package, *nodes.get(&package.id)?)));
+    let mentioned = mentioned_crates(sources, &workshop.subject.inside, members);
 
-    // Build scripts are run even for a library that is not compiled.
-    let of_scripts =
-        graph.nodes.iter().flat_map(|node| &node.deps).filter(|it| is(it, DependencyKind::Build));
-    let mut waiting: Vec<_> =
-        workspace_members.iter().chain(of_scripts.map(|it| &it.pkg)).collect();
-    let mut needed = HashSet::new();
+    let (mut waiting, mut needed) = (Vec::from_iter(&workspace_members), HashSet::new());
     while let Some(package) = waiting.pop() {
         if let Some(node) = nodes.get(package).filter(|_| needed.insert(package)) {
-            let used = node
-                .deps
-                .iter()
-                .filter(|it| is(it, DependencyKind::Normal) || words.contains(&it.name));
+            let used = node.deps.iter().filter(|dependency| {
+                mentioned.contains(&dependency.name)
+                    || dependency.dep_kinds.iter().any(|it| it.kind != DependencyKind::Development)
+            });
             waiting.extend(used.map(|it| &it.pkg));
         }
     }
@@ -62,11 +60,37 @@ pub fn find(
     Ok(named(false).difference(&named(true)).cloned().collect())
 }
 
-fn words_outside_benchmarks(sources: Sources) -> HashSet<String> {
-    let mut words = HashSet::new();
-    for text in sources.tested_texts() {
-        let found: HashSet<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        words.extend(found.into_iter().map(str::to_owned));
+/// The words that may name a crate, in the code and documentation that `cargo test` compiles.
+fn mentioned_crates<'a>(
+    sources: Sources,
+    inside: &Path,
+    members: impl Iterator<Item = (&'a Package, &'a Node)>,
+) -> HashSet<String> {
+    let mut pruning = Pruning::new(sources);
+    for (package, node) in members {
+        let features = Vec::from_iter(node.features.iter().map(ToString::to_string));
+        let configuration = Configuration::Features(features.clone());
+        for target in &package.targets {
+            let root = target.src_path.as_std_path().trim_prefix(inside);
+            // A dependency's feature is written `NAME/FEATURE`.
+            let is_on = |feature: &String| features.contains(feature) || feature.contains('/');
+            if (target.test || is_production(target)) && target.required_features.iter().all(is_on)
+            {
+                pruning.add_crate(root, &configuration);
+            } else {
+                pruning.disable(root);
+            }
+        }
     }
-    words
+    let texts = pruning.texts();
+    texts.flat_map(|text| HashSet::<_>::from_iter(crate_names(&text).map(str::to_owned))).collect()
+}
+
+/// Those before `::`, and after `use` or `crate`.
+fn crate_names(text: &str) -> impl Iterator<Item = &str> {
+    let ends_word = |c: char| !c.is_alphanumeric() && c != '_';
+    let before = text.split("::").filter_map(move |it| it.trim_end().rsplit(ends_word).next());
+    let rests = ["use ", "crate "].into_iter().flat_map(|word| text.split(word).skip(1));
+    before
+        .chain(rests.filter_map(move |it| it.trim_start_matches(ends_word).split(ends_word).next()))
 }

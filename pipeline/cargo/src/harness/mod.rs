@@ -86,6 +86,7 @@ pub fn test_command(workshop: &Workshop, unit: &Unit, program: PathBuf) -> Comma
         "CARGO_PRIMARY_PACKAGE",
         "CARGO_PROFILE_",
         "CARGO_TARGET_DIR",
+        "RUSTC_WORKSPACE_WRAPPER",
         "RUSTC_WRAPPER",
         "PWD",
     ];

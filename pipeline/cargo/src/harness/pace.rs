@@ -5,13 +5,12 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The steps of a baseline so far.
+/// The steps that the tests of a baseline have taken so far, each in its first run.
 #[derive(Default)]
 pub struct Pace(AtomicU64);
 
 impl Pace {
-    /// For all three runs of the tests.
-    pub const MOST_STEPS: u64 = 30_000_000;
+    pub const MOST_STEPS: u64 = 10_000_000;
 
     pub fn add(&self, steps: u64) {
         self.0.fetch_add(steps.min(Self::MOST_STEPS), Relaxed);

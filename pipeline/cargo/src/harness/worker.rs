@@ -20,6 +20,8 @@ pub struct Tester<'a> {
     state: State,
     /// With one, the baseline is given up once it shows the suite to be slow.
     pace: Option<&'a Pace>,
+    /// The runs of a test follow each other on one worker.
+    last_traced: Option<usize>,
 }
 
 impl<'a> Tester<'a> {
@@ -31,7 +33,8 @@ impl<'a> Tester<'a> {
     ) -> Result<Self, Stop> {
         let place = workshop.new_state()?;
         let state = State::create(&place.host)?;
-        Ok(Self { workshop, tests, sources, sandbox: workshop.tester(&place)?, state, pace })
+        let sandbox = workshop.tester(&place)?;
+        Ok(Self { workshop, tests, sources, sandbox, state, pace, last_traced: None })
     }
 
     /// A test that was killed runs again, as that is its own doing only if it happens twice.
@@ -51,13 +54,14 @@ impl<'a> Tester<'a> {
 impl Worker for Tester<'_> {
     fn trace(&mut self, test: usize) -> Result<(Run, Trace), Stop> {
         let Test { case, command, protocol } = &self.tests[test];
-        let budget = self.pace.map_or(u64::MAX, |_| Pace::MOST_STEPS);
+        let pace = self.pace.filter(|_| self.last_traced.replace(test) != Some(test));
+        let budget = pace.map_or(u64::MAX, |_| Pace::MOST_STEPS);
         let finished = self.run(command.clone(), |state| state.start_trace(budget))?;
         let overflow = || {
             Stop::subject(Stage::Tests, Reason::TooManyPaths, &format!("in the test {}", case.name))
         };
         let trace = self.state.trace()?.ok_or_else(overflow)?;
-        if self.pace.inspect(|pace| pace.add(trace.steps)).is_some_and(Pace::is_slow) {
+        if pace.inspect(|pace| pace.add(trace.steps)).is_some_and(Pace::is_slow) {
             return Err(Stop::subject(Stage::Tests, Reason::TimeLimit, "the suite is slow"));
         }
         let run = libtest::interpret(*protocol, &finished, self.sources);

@@ -10,6 +10,8 @@ const TEST_ATTRIBUTES: &[&str] =
 pub enum Configuration {
     /// The options of a real build without `test`, as `rustc --print cfg` lists them.
     Known(Vec<Cfg>),
+    /// The features of a build that has yet to run. Any other option may be set.
+    Features(Vec<String>),
     /// No build: all is production code but what only a test build could compile.
     Any,
 }
@@ -23,17 +25,22 @@ pub enum Presence {
 
 impl Configuration {
     pub fn presence(&self, attributes: &[Attribute]) -> Presence {
-        let excludes = |meta: &Meta| match meta {
-            Meta::List(list) if list.path.is_ident("cfg") => {
-                self.decide(&list.tokens.to_string()) == Some(false)
-            }
-            _ => super::is_named(meta.path(), TEST_ATTRIBUTES),
-        };
+        let excludes =
+            |meta: &Meta| self.rules_out(meta) || super::is_named(meta.path(), TEST_ATTRIBUTES);
         if self.expand(attributes).iter().any(excludes) {
             Presence::Other
         } else {
             Presence::Production
         }
+    }
+
+    pub fn disables(&self, attributes: &[Attribute]) -> bool {
+        self.expand(attributes).iter().any(|meta| self.rules_out(meta))
+    }
+
+    fn rules_out(&self, meta: &Meta) -> bool {
+        let predicate = meta.require_list().ok().filter(|list| list.path.is_ident("cfg"));
+        predicate.and_then(|list| self.decide(&list.tokens.to_string())) == Some(false)
     }
 
     /// The attributes that apply once each `cfg_attr` is decided.
@@ -77,6 +84,10 @@ impl Configuration {
             (CfgExpr::All(parts), _) => settle(parts, false),
             (CfgExpr::Any(parts), _) => settle(parts, true),
             (CfgExpr::Value(option), Self::Known(options)) => Some(options.contains(option)),
+            (CfgExpr::Value(Cfg::KeyPair(key, name)), Self::Features(features)) => {
+                (key.as_str() == "feature").then(|| features.contains(name))
+            }
+            (CfgExpr::Value(_), Self::Features(_)) => None,
             (CfgExpr::Value(option), Self::Any) => {
                 matches!(option.to_string().as_str(), "test" | "doctest").then_some(false)
             }

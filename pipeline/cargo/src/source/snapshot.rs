@@ -23,8 +23,12 @@ impl Sources<'_> {
         fs_err::read_to_string(self.root.join(self.resolve(path)?)).ok()
     }
 
+    pub fn tested_texts(self) -> impl Iterator<Item = String> {
+        self.tested_files().filter_map(move |file| self.read(&file))
+    }
+
     /// All code but that of benchmarks and examples, and the READMEs, in which doctests may be.
-    pub fn tested_texts(&self) -> impl Iterator<Item = String> {
+    pub(super) fn tested_files(self) -> impl Iterator<Item = PathBuf> {
         let is_left_out = |folder: &Path| {
             (folder.ends_with("benches") || folder.ends_with("examples"))
                 && folder.with_file_name("Cargo.toml").exists()
@@ -35,6 +39,6 @@ impl Sources<'_> {
             let name = entry.file_name().to_string_lossy().to_lowercase();
             entry.file_type().is_file() && (name.ends_with(".rs") || name == "readme.md")
         });
-        files.flat_map(|file| fs_err::read_to_string(file.path()))
+        files.map(move |file| file.path().trim_prefix(self.root).to_owned())
     }
 }
