@@ -4,6 +4,13 @@ use adequacy_model::{MutantStatus, Operator, TestStatus};
 
 use crate::harness::Site;
 
+const IS_OPTIMIZED: &str = "
+    #[test] fn is_optimized() {
+        fn place() -> usize { let local = 0_u8; &raw const local as usize }
+        fn deep(n: u32) -> usize { if n == 0 { place() } else { deep(n - 1) } }
+        assert!(deep(std::hint::black_box(100)).abs_diff(deep(0)) < 1000);
+    }";
+
 #[test]
 fn a_killer_among_hundreds_of_quick_tests_is_found() {
     let site = Site::new();
@@ -116,21 +123,29 @@ fn what_one_test_leaves_in_a_static_hides_no_mutant_from_another() {
 fn a_slow_suite_is_optimized_and_keeps_its_checks() {
     let code = r#"pub fn count(most: u32) -> u32 { let mut n = 0; for _ in 0..most { n = std::hint::black_box(most); } n }
         pub fn next(n: u8) -> u8 { debug_assert!(n != 7); n + 1 }
-        #[test] fn slow() { assert_eq!(count(11_000_000), 11_000_000); }
+        #[test] fn slow() { assert_eq!(count(40_000_000), 40_000_000); }
         #[test] #[should_panic] fn overflows() { next(std::hint::black_box(255)); }
-        #[test] #[should_panic] fn asserts() { next(7); }
-        #[test] fn is_optimized() {
-            fn place() -> usize { let local = 0_u8; &raw const local as usize }
-            fn deep(n: u32) -> usize { if n == 0 { place() } else { deep(n - 1) } }
-            assert!(deep(std::hint::black_box(100)).abs_diff(deep(0)) < 1000);
-        }"#;
-    let site = Site::new();
-    let slow = site.measure(&site.library("slow", code), &[]);
+        #[test] #[should_panic] fn asserts() { next(7); }"#;
+    let (site, code) = (Site::new(), code.to_owned() + IS_OPTIMIZED);
+    let slow = site.measure(&site.library("slow", &code), &[]);
     assert!(slow.tests.iter().all(|test| test.log.is_none()), "{:?}", slow.tests);
-    let quick = site.measure(&site.library("quick", &code.replace("11_000_000", "11")), &[]);
+    let quick = site.measure(&site.library("quick", &code.replace("40_000_000", "11")), &[]);
     assert!(quick.tests.iter().all(|test| test.log.is_some() == (test.name == "is_optimized")));
     let statuses = |it: &adequacy_model::Measurement| {
         Vec::from_iter(it.mutants.iter().map(|it| it.verdict.status))
     };
     assert_eq!((slow.coverage, statuses(&slow)), (quick.coverage, statuses(&quick)));
+}
+
+#[test]
+fn a_suite_is_optimized_only_for_enough_mutants() {
+    let functions = (0..400).map(|n| format!("pub fn add{n}(n: u32) -> u32 {{ n + 1 }}\n"));
+    let code = "pub fn spin() { for n in 0..8_000_000 { std::hint::black_box(n); } }
+        #[test] fn slow() { spin() }";
+    let site = Site::new();
+    let project = site.library("middling", &(String::from_iter(functions) + code + IS_OPTIMIZED));
+    for (sample, is_optimized) in [("--mutants=1", false), ("--mutants=800", true)] {
+        let tests = site.measure(&project, &[sample]).tests;
+        assert_eq!(tests.iter().all(|test| test.status == TestStatus::Passed), is_optimized);
+    }
 }

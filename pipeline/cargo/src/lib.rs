@@ -28,7 +28,7 @@ use source::Sources;
 use workshop::Workshop;
 
 /// Raised whenever the same subject and settings would give another measurement.
-pub const REVISION: u32 = 5;
+pub const REVISION: u32 = 6;
 
 /// Enough to parse and walk any file within the limits on nesting. Only what is used is backed.
 const STACK_BYTES: usize = 1 << 30;
@@ -116,6 +116,7 @@ fn run_stages(
     }
     program.tests = tests.iter().map(|test| test.case.clone()).collect();
     let roots = Vec::from_iter(crates.into_iter().map(|it| it.root));
+    let pace = Pace::new(workshop, &mut sandbox, &program, &tests)?;
     drop((sandbox, survey));
 
     let mut measure = |pace: Option<&Pace>| {
@@ -126,10 +127,8 @@ fn run_stages(
             measurement,
         )
     };
-    // Generated tests are short, and are not Cargo's to build.
-    let pace = job.settings.generator.is_none().then(Pace::default);
-    let ended = measure(pace.as_ref());
-    if !pace.as_ref().is_some_and(Pace::is_slow) {
+    let ended = measure(Some(&pace));
+    if !pace.is_slow() {
         return ended;
     }
     job.stage(Stage::Instrument, || compiler.optimize(&roots))?;

@@ -63,7 +63,7 @@ fn the_projects_flags_are_kept_and_the_toolchain_used_is_recorded() {
 #[test]
 fn a_slow_suite_gains_no_checks_that_the_projects_flags_turn_off() {
     let source = "pub fn spin(turns: u32) { for _ in 0..turns {} }
-                  #[test] fn slow() { spin(11_000_000); debug_assert!(false) }";
+                  #[test] fn slow() { spin(40_000_000); debug_assert!(false) }";
     let site = Site::new();
     site.write("tuned/.cargo/config.toml", "build.rustflags = ['-Copt-level=1']");
     let measurement = site.measure(&site.library("tuned", source), &["--mutants=0"]);

@@ -27,6 +27,13 @@ pub struct Test {
     protocol: Protocol,
 }
 
+impl Test {
+    /// A doctest or a generated test is not, and so is never optimized.
+    fn is_built_by_cargo(&self, workshop: &Workshop) -> bool {
+        self.command.program.starts_with(&workshop.target.inside)
+    }
+}
+
 /// How a test's process tells that it passed.
 #[derive(Clone, Copy, PartialEq)]
 enum Protocol {

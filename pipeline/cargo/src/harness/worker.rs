@@ -54,8 +54,10 @@ impl<'a> Tester<'a> {
 impl Worker for Tester<'_> {
     fn trace(&mut self, test: usize) -> Result<(Run, Trace), Stop> {
         let Test { case, command, protocol } = &self.tests[test];
-        let pace = self.pace.filter(|_| self.last_traced.replace(test) != Some(test));
-        let budget = pace.map_or(u64::MAX, |_| Pace::MOST_STEPS);
+        let is_first = self.last_traced.replace(test) != Some(test);
+        let pace =
+            self.pace.filter(|_| is_first && self.tests[test].is_built_by_cargo(self.workshop));
+        let budget = pace.map_or(u64::MAX, |pace| pace.limit);
         let finished = self.run(command.clone(), |state| state.start_trace(budget))?;
         let overflow = || {
             Stop::subject(Stage::Tests, Reason::TooManyPaths, &format!("in the test {}", case.name))
