@@ -33,7 +33,7 @@ const SOURCES: [(&str, &str); 3] = [
             "../../../../pipeline/maven/harness/src/main/java/adequacy/build/Gatekeepers.java"
         ),
     ),
-    ("PitPlugin.java", include_str!("../../java/PitPlugin.java")),
+    ("PitPlugin.java", super::pit::PLUGIN),
     ("Unwinding.java", include_str!("../../java/Unwinding.java")),
 ];
 const EXTENSIONS: &str = "adequacy.build.Gatekeepers\nevaluation.PitPlugin\n";

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::checkout::{Checkout, files};
 
 pub const GOAL: &str = "org.pitest:pitest-maven:1.30.2:mutationCoverage";
+/// The extension of Maven that chooses PIT's engine.
+pub const PLUGIN: &str = include_str!("../../java/PitPlugin.java");
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -51,7 +51,7 @@ fn print_row(name: &str, counts: [usize; 6]) {
 fn compare(subjects: &Subjects, subject: &Subject) -> Result<[usize; 6]> {
     let operators = subjects.study.mutation.operators;
     let built = subjects.out.join(format!("references/pit-{operators}-{}", subject.key()));
-    let question = format!("{} {operators} on {}", pit::GOAL, subject.key());
+    let question = format!("{} {operators} on {} by {}", pit::GOAL, subject.key(), pit::PLUGIN);
     let reference = subjects.remembered(&question, || {
         let checkout = Checkout::fitting(subjects, subject)?;
         pit::fetch(&checkout)?;

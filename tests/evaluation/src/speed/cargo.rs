@@ -11,8 +11,8 @@ use super::{
 };
 use crate::subjects::Subjects;
 
-/// Where time runs out, the mutants that were tried are a seeded sample.
-const ALL: &[&str] = &["--operators=extended", "--time=120s"];
+/// Beyond twice the time for coverage. Where that runs out, the mutants tried are a seeded sample.
+const SPARE_SECONDS: f64 = 45.0;
 /// Where a crate's own code takes more seconds to build and cover, the peers get half the mutants.
 const SLOW: f64 = 30.0;
 
@@ -35,9 +35,12 @@ pub fn compare(subjects: &Subjects) -> Result<()> {
 
         let own = covering[0] - measurement.seconds[&Stage::Build];
         let thinning = if own > SLOW { 2 } else { 1 };
+        let time = format!("--time={:.0}s", 2.0 * covering[0] + SPARE_SECONDS);
         let row = |peer: fn(&Path, usize) -> Result<Timing>| {
-            let ((ours, measurement), peer) =
-                (ours(subjects, folder, ALL)?, peer(folder, thinning)?);
+            let ((ours, measurement), peer) = (
+                ours(subjects, folder, &["--operators=extended", &time])?,
+                peer(folder, thinning)?,
+            );
             let cells = [ours.cells(), stages(&ours, &measurement), peer.cells()].join(" | ");
             anyhow::Ok((cells, ours.rate() / peer.rate()))
         };
