@@ -46,8 +46,12 @@ pub fn report_measured(
 }
 
 fn source(corpora: &[&str], missing: usize) -> String {
-    let noun = if corpora.len() == 1 { "corpus" } else { "corpora" };
-    let all = format!("the projects of the {noun} {}", corpora.join(", "));
+    let all = match corpora {
+        [first @ .., last] if !first.is_empty() => {
+            format!("the projects of the corpora named {} and {last}", first.join(", "))
+        }
+        _ => format!("the projects of the corpus {}", corpora.concat()),
+    };
     if missing == 0 { all } else { format!("{all}, but for {missing} yet to be measured") }
 }
 
@@ -76,7 +80,7 @@ mod tests {
 
     #[test]
     fn an_unfinished_study_does_not_pass_for_its_whole_corpus() {
-        assert_eq!(source(&["a", "b"], 0), "the projects of the corpora a, b");
+        assert_eq!(source(&["a", "b", "c"], 0), "the projects of the corpora named a, b and c");
         assert_eq!(source(&["a"], 2), "the projects of the corpus a, but for 2 yet to be measured");
     }
 }
