@@ -1,5 +1,7 @@
 //! What saves time changes no result.
 
+use std::path::PathBuf;
+
 use adequacy_model::{MutantStatus, Operator, TestStatus};
 
 use crate::harness::Site;
@@ -100,6 +102,59 @@ fn a_dependency_of_tests_is_compiled_only_with_the_feature_that_they_need() {
     assert_eq!(passing(&["--mutants=0", "--features=more"]), 5);
 }
 
+/// A library whose own text does not name its development dependency `unnamed`.
+fn with_unnamed_dependency(site: &Site, source: &str) -> PathBuf {
+    let project = site.library("own", source);
+    site.library("own/benches/unnamed", "pub const ONE: u32 = 1;");
+    site.library("own/benches/says", "#[macro_export] macro_rules! one { () => { unnamed::ONE } }");
+    site.write(
+        "own/Cargo.toml",
+        "package = { name = 'own', edition = '2024' }
+        workspace.exclude = ['benches']
+        dev-dependencies = { unnamed.path = 'benches/unnamed', says.path = 'benches/says' }",
+    );
+    project
+}
+
+#[test]
+fn doctests_that_miss_a_dependency_each_get_their_own_program() {
+    let site = Site::new();
+    let documented =
+        |attribute, code| format!("/// ```{attribute}\n/// {code}\n/// ```\npub fn f() {{}}");
+    site.write("own/src/a.rs", documented("", "own::a::f();"));
+    site.write("own/src/b.rs", documented("", "says::one!();"));
+    site.write("own/src/c.rs", documented("should_panic", "panic!();"));
+    let project = with_unnamed_dependency(&site, "pub mod a; pub mod b; pub mod c;");
+    let tests = site.measure(&project, &["--mutants=0", "--jobs=1"]).tests;
+    assert_eq!(Vec::from_iter(tests.iter().map(|test| test.status)), [TestStatus::Passed; 3]);
+}
+
+#[test]
+fn a_native_library_of_an_unnamed_dependency_is_linked() {
+    let site = Site::new();
+    let source = r#"pub fn one() -> u32 { 1 }
+        #[cfg(test)] #[link(name = "provided")] unsafe extern "C" {}
+        #[test] fn t() { one(); }"#;
+    let script = r#"fn main() {
+        let out = std::env::var("OUT_DIR").unwrap();
+        std::fs::write(format!("{out}/libprovided.a"), "!<arch>\n").unwrap();
+        println!("cargo::rustc-link-search=native={out}");
+    }"#;
+    site.write("own/benches/unnamed/build.rs", script);
+    let tests = site.measure(&with_unnamed_dependency(&site, source), &["--mutants=0"]).tests;
+    assert_eq!(tests[0].status, TestStatus::Passed);
+}
+
+#[test]
+fn a_test_sees_the_projects_settings_for_its_allocator_and_not_the_compilers() {
+    let site = Site::new();
+    site.write("own/.cargo/config.toml", "env.MALLOC_CONF = 'narenas:1'");
+    let source = r#"pub fn setting() -> String { std::env::var("MALLOC_CONF").unwrap() }
+        #[test] fn t() { assert_eq!(setting(), "narenas:1"); }"#;
+    let tests = site.measure(&site.library("own", source), &["--mutants=0"]).tests;
+    assert_eq!(tests[0].status, TestStatus::Passed);
+}
+
 #[test]
 fn what_one_test_leaves_in_a_static_hides_no_mutant_from_another() {
     let site = Site::new();
@@ -140,7 +195,7 @@ fn a_slow_suite_is_optimized_and_keeps_its_checks() {
 #[test]
 fn a_suite_is_optimized_only_for_enough_mutants() {
     let functions = (0..400).map(|n| format!("pub fn add{n}(n: u32) -> u32 {{ n + 1 }}\n"));
-    let code = "pub fn spin() { for n in 0..8_000_000 { std::hint::black_box(n); } }
+    let code = "pub fn spin() { for n in 0..9_000_000 { std::hint::black_box(n); } }
         #[test] fn slow() { spin() }";
     let site = Site::new();
     let project = site.library("middling", &(String::from_iter(functions) + code + IS_OPTIMIZED));

@@ -17,17 +17,19 @@ for argument; do
     [[ $ADEQUACY_EXAMPLES == *$'\n'"$argument"$'\n'* ]] && is_example=yes
     previous=$argument
 done
+
 # Huge pages spare the compiler half of its page faults.
-export MALLOC_CONF=thp:always,metadata_thp:always
+compile() { MALLOC_CONF=thp:always,metadata_thp:always exec "$@"; }
 
 if [ -z "${CARGO_PRIMARY_PACKAGE:-}" ]; then
     # A build script's own calls have no crate's name.
     if [[ -z ${CARGO_CRATE_NAME:-} || " $ADEQUACY_UNNEEDED " != *" $CARGO_PKG_NAME@$CARGO_PKG_VERSION "* ]]; then
-        exec "$@" -L "dependency=$ADEQUACY_RUNTIME"
+        compile "$@" -L "dependency=$ADEQUACY_RUNTIME"
     fi
-    # Cargo runs a build script even so. With no list of its sources, it is never taken as built.
+    # What another suite has left would hide that it is missing, and its `.d` make Cargo keep it so.
+    rm -f "$folder/"{,lib}"$CARGO_CRATE_NAME$suffix"{,.*}
+    # Cargo runs a build script even so.
     if [[ $CARGO_CRATE_NAME == build_script_* ]]; then
-        rm -f "$folder/$CARGO_CRATE_NAME$suffix"{,.d}
         echo '#!/bin/sh' > "$folder/$CARGO_CRATE_NAME$suffix"
         chmod +x "$folder/$CARGO_CRATE_NAME$suffix"
     fi
@@ -52,16 +54,16 @@ fi
 
 if [ -z "${ADEQUACY_FIRST_BUILD:-}" ]; then
     [ -e "$unit.broken" ] && exit 0
-    exec "$@" --force-warn deprecated --force-warn unreachable_code
+    compile "$@" --force-warn deprecated --force-warn unreachable_code
 fi
 
 rm -f "$unit.broken"
 if [ -n "$is_test" ] || [ -z "$is_example" ]; then
     printf '%s\0' "$@" > "$unit.args"
-    env -0 -u MALLOC_CONF > "$unit.env"
+    env -0 > "$unit.env"
     if [ -z "$is_test" ]; then
         "$@" --print cfg > "$unit.cfg"
-        exec "$@"
+        compile "$@"
     fi
 fi
 
@@ -73,7 +75,7 @@ for argument; do
     [ "$argument" = --emit=dep-info,link ] && argument=--emit=dep-info,metadata
     set -- "$@" "$argument"
 done
-"$@"
+(compile "$@")
 case $? in
     0) ;;
     137) exit 137 ;; # Killed, which says nothing about the test.

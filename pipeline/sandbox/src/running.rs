@@ -83,7 +83,8 @@ impl Running {
             None => PollFd::new(&controller, PollFlags::empty()),
         });
         let mut events = [PollFd::new(&controller, PollFlags::empty()), exit, pipe, socket];
-        let longest = Timespec::try_from(unread.unwrap_or(longest)).map_err(io::Error::other)?;
+        let longest =
+            Timespec::try_from(unread.unwrap_or(longest).min(longest)).map_err(io::Error::other)?;
         rustix::io::retry_on_intr(|| poll(&mut events, Some(&longest)))?;
         let [abandoned, exited, printed, answered] = events.map(|it| !it.revents().is_empty());
         if abandoned {

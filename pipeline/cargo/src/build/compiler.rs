@@ -15,8 +15,9 @@ use super::tools::add_inline_runtime;
 use super::{Packages, Unit};
 use crate::workshop::Workshop;
 
-/// The compiler's words for a library that was not built.
-const NOT_BUILT: &str = "extern location for";
+/// The compiler's words for a library that was not built, or for what its build script provides.
+const NOT_BUILT: [&str; 3] =
+    ["extern location for", "linking with `", "could not find native static library"];
 
 pub struct Compiler<'a> {
     pub workshop: &'a Workshop<'a>,
@@ -93,7 +94,7 @@ impl Compiler<'_> {
     }
 
     fn run_build(&self, stage: Stage, env: &[(&str, &str)]) -> Result<Build, Stop> {
-        let (finished, build) = self.cargo(stage, "build", Build::note, |cargo, _| {
+        let ran = self.cargo(stage, "build", Build::note, |cargo, _| {
             let cargo = env.iter().fold(cargo, |cargo, (name, value)| cargo.env(name, value));
             cargo
                 .args(["--profile=test", "--keep-going", "--message-format=json-diagnostic-short"])
@@ -101,6 +102,7 @@ impl Compiler<'_> {
                 .args(self.packages.has_library().then_some("--lib"))
                 .args(self.with_examples.then_some("--examples"))
         })?;
+        let Some((finished, build)) = ran else { return self.run_build(stage, env) };
         let rendered = build.errors.iter().filter_map(|error| error.message.rendered.as_deref());
         // A library is also compiled as a test, with the same errors.
         let mut seen = HashSet::new();
@@ -110,11 +112,15 @@ impl Compiler<'_> {
     }
 
     /// Compiles the doctests into `folder`, and gives rustdoc's account of them and Cargo's log.
-    /// With `filters`, only those whose names hold one.
-    pub fn doctests(&self, folder: &Path, filters: &[&str]) -> Result<(String, String), Stop> {
+    /// With `filters`, only those whose names hold one. With no account, it must be done again.
+    pub fn doctests(
+        &self,
+        folder: &Path,
+        filters: &[&str],
+    ) -> Result<Option<(String, String)>, Stop> {
         let workshop = self.workshop;
         let host = workshop.host.to_uppercase().replace(['-', '.'], "_");
-        let (finished, account) =
+        let ran =
             self.cargo(Stage::Instrument, "test", String::push_str, |cargo, processors| {
                 let path = format!("{}:{}", cargo.env["PATH"], workshop.tools.inside.display());
                 cargo
@@ -128,17 +134,18 @@ impl Compiler<'_> {
                     .env(&format!("CARGO_TARGET_{host}_RUNNER"), "keep-doctest.sh")
                     .env("ADEQUACY_DOCTESTS", folder.display())
             })?;
-        Ok((account, finished.output))
+        Ok(ran.map(|(finished, account)| (account, finished.output)))
     }
 
-    /// Runs Cargo on the whole workspace, with every processor that is idle.
+    /// Runs Cargo on the whole workspace, with every processor that is idle. A run that misses a
+    /// dependency has no result, and the next one builds all.
     fn cargo<T: Default>(
         &self,
         stage: Stage,
         subcommand: &str,
         note: fn(&mut T, &str),
-        finish: impl Fn(Command, usize) -> Command,
-    ) -> Result<(adequacy_sandbox::Finished, T), Stop> {
+        finish: impl FnOnce(Command, usize) -> Command,
+    ) -> Result<Option<(adequacy_sandbox::Finished, T)>, Stop> {
         let workshop = self.workshop;
         let loan = workshop.job.slots.borrow(usize::MAX);
         let processors = 1 + loan.count;
@@ -164,16 +171,14 @@ impl Compiler<'_> {
             .env("ADEQUACY_UNITS", workshop.tool("units").display());
         let mut builder = workshop.builder(processors)?;
         // A macro can name a crate that the subject's text does not.
+        let misses = |text: &str| NOT_BUILT.iter().any(|words| text.contains(words));
         let (mut stdout, mut is_missed) = (T::default(), false);
         let finished =
             workshop.capture_lines(&mut builder, stage, finish(cargo, processors), |line| {
-                is_missed |= line.contains(NOT_BUILT);
+                is_missed |= misses(line);
                 note(&mut stdout, line);
             })?;
-        if (is_missed || finished.output.contains(NOT_BUILT)) && !self.unneeded.take().is_empty() {
-            drop((builder, loan));
-            return self.cargo(stage, subcommand, note, finish);
-        }
-        Ok((finished, stdout))
+        let is_void = (is_missed || misses(&finished.output)) && !self.unneeded.take().is_empty();
+        Ok((!is_void).then_some((finished, stdout)))
     }
 }

@@ -43,11 +43,15 @@ pub fn find(
     let members = members.filter_map(|package| Some((package, *nodes.get(&package.id)?)));
     let mentioned = mentioned_crates(sources, &workshop.subject.inside, members);
 
+    // A test may use their native libraries without naming them.
+    let native: HashSet<_> =
+        packages.iter().filter(|it| it.links.is_some()).map(|it| &it.id).collect();
     let (mut waiting, mut needed) = (Vec::from_iter(&workspace_members), HashSet::new());
     while let Some(package) = waiting.pop() {
         if let Some(node) = nodes.get(package).filter(|_| needed.insert(package)) {
             let used = node.deps.iter().filter(|dependency| {
                 mentioned.contains(&dependency.name)
+                    || native.contains(&dependency.pkg)
                     || dependency.dep_kinds.iter().any(|it| it.kind != DependencyKind::Development)
             });
             waiting.extend(used.map(|it| &it.pkg));

@@ -34,7 +34,10 @@ impl Doctests {
         let name = format!("doctests-{}", fs_err::read_dir(&place.host)?.count());
         fs_err::create_dir(place.host.join(&name))?;
         let folder = place.inside.join(name);
-        let (account, log) = compiler.doctests(&folder, &Vec::from_iter(filters))?;
+        let Some((account, log)) = compiler.doctests(&folder, &Vec::from_iter(filters))? else {
+            // In a new folder, so that no program of this attempt is taken for another doctest's.
+            return self.compile(compiler, sandbox);
+        };
         self.0.push(Round { account, log, programs: sandbox.list(&folder)? });
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Tells a suite so slow that an optimized build will pay for itself.
 //!
-//! Counts decide and no clock does, so that a subject gets the same build under any load. The
-//! weights are rough, as both builds take about as long near the limit.
+//! It is one whose `steps × (BASELINE_MUTANTS + mutants)` reach `WORK_PER_BYTE × bytes`. No clock has
+//! a say, so load has none. The weights are rough, as near the limit both builds take about as long.
 
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicU64;
@@ -14,14 +14,14 @@ use adequacy_sandbox::Sandbox;
 use super::Test;
 use crate::workshop::Workshop;
 
-/// Of each test program, these are the standard library's, which is optimized already.
-const STANDARD_BYTES: u64 = 1 << 20;
-/// Any build takes as long as one of this many bytes more.
+/// Of each test program, these cost nothing: the standard library is only linked again.
+const STANDARD_BYTES: u64 = 800_000;
+/// Stands for the time in which Cargo and the compiler start.
 const FIXED_BYTES: u64 = 300_000;
-/// Optimizing a byte takes as long as it saves on this many steps of the suite, times mutants.
 const WORK_PER_BYTE: u64 = 3500;
 /// The baseline costs as much as this many mutants, since most fall to a quick test.
 const BASELINE_MUTANTS: u64 = 100;
+/// In a matrix, a mutant goes on after its first killer.
 const MATRIX_FACTOR: u64 = 5;
 
 pub struct Pace {
