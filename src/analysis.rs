@@ -3,7 +3,7 @@
 use std::io::{Write, stdout};
 use std::path::Path;
 
-use adequacy_analysis::{About, Models, Report, Row, Table};
+use adequacy_analysis::{About, Models, Report, Row, Table, listed};
 use adequacy_model::{PublishedTable, Store, Study};
 
 use crate::arguments::{AnalyzeOptions, PredictOptions};
@@ -46,12 +46,8 @@ pub fn report_measured(
 }
 
 fn source(corpora: &[&str], missing: usize) -> String {
-    let all = match corpora {
-        [first @ .., last] if !first.is_empty() => {
-            format!("the projects of the corpora named {} and {last}", first.join(", "))
-        }
-        _ => format!("the projects of the corpus {}", corpora.concat()),
-    };
+    let noun = if corpora.len() > 1 { "corpora named" } else { "corpus" };
+    let all = format!("the projects of the {noun} {}", listed(corpora));
     if missing == 0 { all } else { format!("{all}, but for {missing} yet to be measured") }
 }
 

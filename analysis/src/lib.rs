@@ -21,6 +21,7 @@ pub use error::Error;
 pub use kill_matrix::{Redundancy, Subsumption};
 pub use models::{Forecast, ModelError, Models};
 pub use report::{About, Report};
+pub use results::listed;
 pub use score::Score;
 pub use table::Row;
 pub use table::read::{Table, TableError, ratio};
