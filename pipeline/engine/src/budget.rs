@@ -28,6 +28,14 @@ impl Budget {
         Self::of(self.baseline, SPARE_STEPS / 100, SPARE_TIME / 6)
     }
 
+    /// For a run that need only get well past the point at which another failed. There is none if
+    /// that would save little.
+    pub fn past(self, steps: u64) -> Option<Self> {
+        let Self { steps, .. } =
+            Self::of(Cost { steps, ..self.baseline }, SPARE_STEPS / 10, SPARE_TIME);
+        (steps < self.baseline.steps / 2).then_some(Self { steps, ..self })
+    }
+
     /// Never more than any of its tests would get alone.
     pub(crate) fn of_batch(costs: &[Cost]) -> Self {
         let (steps, elapsed) = (costs.iter().map(|it| it.steps), costs.iter().map(|it| it.elapsed));
@@ -38,5 +46,20 @@ impl Budget {
     fn of(baseline: Cost, steps: u64, time: Duration) -> Self {
         let steps = baseline.steps.saturating_mul(25).saturating_add(steps);
         Self { steps, clock: baseline.elapsed * 10 + time, baseline }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_long_test_that_fails_early_is_run_in_part() {
+        let part = |steps, failed_at| {
+            Budget::from(Cost { steps, ..Cost::default() }).past(failed_at).map(|it| it.steps)
+        };
+        assert_eq!(part(50_000_000, 2000), Some(1_050_000));
+        assert_eq!(part(50_000_000, 1_000_000), None);
+        assert_eq!(part(2_000_000, 0), None);
     }
 }

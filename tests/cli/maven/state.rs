@@ -73,6 +73,17 @@ fn a_leftover_that_the_failing_test_cleans_up_kills_no_later_mutant() {
 }
 
 #[test]
+fn a_control_that_is_stopped_halfway_confirms_a_kill_and_causes_none() {
+    assert_tested(&STATE, "Slow.sum", &["addsOften"]);
+    assert_eq!(verdicts(&STATE, "Slow.open", Operator::Math), [MutantStatus::Survived; 8]);
+}
+
+#[test]
+fn cases_that_are_broken_off_fail_no_later_test_of_a_matrix() {
+    assert_tested(&STATE, "Slow.each", &["addsInManyCases"]);
+}
+
+#[test]
 fn a_test_whose_class_checks_that_all_have_run_passes_and_kills() {
     assert_tested(&STATE, "Counted.sum", &["CountedTest#adds"]);
 }

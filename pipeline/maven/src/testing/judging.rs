@@ -6,8 +6,10 @@
 use std::time::Instant;
 
 use adequacy_engine::{Budget, Run, Stop};
+use adequacy_model::Cause;
 use adequacy_sandbox::Breach;
 
+use super::runner::Ran;
 use super::{Manner, Purpose, Tester, Trial};
 
 /// A test, with its budget.
@@ -24,6 +26,14 @@ pub enum Suspicion {
 pub struct Generation {
     trial: Trial,
     /// Those that have run in it, in order.
+    turns: Vec<Turn>,
+}
+
+/// One run of a test in a generation.
+struct Ended {
+    run: Run,
+    steps: u64,
+    /// Unless it passed, all that have run there.
     turns: Vec<Turn>,
 }
 
@@ -44,16 +54,20 @@ impl Tester<'_> {
             return Ok(Run::Unviable);
         }
         if trial.manner == Manner::Cold {
-            return Ok(self.go_on(turn, trial)?.0);
+            return Ok(self.go_on(turn, turn.1, trial)?.run);
         }
         // A loop without end is not waited for twice: a first suspicion needs only a short budget.
         let (test, budget) = turn;
         let budget = if self.suspicion == Suspicion::None { budget.brief() } else { budget };
-        let (run, turns) = self.go_on_within(turn, budget, trial)?;
+        let Ended { run, steps, turns } = self.go_on(turn, budget, trial)?;
         if matches!(run, Run::Passed | Run::Ignored) {
             return Ok(run);
         }
         self.suspicion = self.suspicion.max(Suspicion::Raised);
+        if is_reported(run) && self.stands_cheaply(turn, steps, trial)? {
+            self.suspicion = Suspicion::Confirmed;
+            return Ok(run);
+        }
         let control = Trial::control(trial.manner);
         let passes_at_once = self.passes(turn, control)?;
         if !passes_at_once {
@@ -82,33 +96,53 @@ impl Tester<'_> {
         Ok(confirmed)
     }
 
+    /// Checks a failure after `steps` with the libraries that are loaded, or with a control that stops
+    /// well past that point, where either saves time. Only `true` says anything.
+    ///
+    /// A control that is stopped may leave something behind, so here it comes last.
+    fn stands_cheaply(&mut self, turn: Turn, steps: u64, trial: Trial) -> Result<bool, Stop> {
+        let (test, budget) = turn;
+        let must_repeat = self.suspicion != Suspicion::Confirmed;
+        let quickest = self.bench.tests[test].habits.lock().unwrap().quickest();
+        let (manner, part) =
+            (if must_repeat { quickest } else { trial.manner }, budget.past(steps));
+        if manner == trial.manner && part.is_none() {
+            return Ok(false);
+        }
+        let repetition = Trial { manner, purpose: Purpose::Confirming, ..trial };
+        if must_repeat && !is_reported(self.replay(&[turn], repetition)?) {
+            return Ok(false);
+        }
+        let jvm = self.runner(test)?.starts;
+        let control = self.go_on(turn, part.unwrap_or(budget), Trial::control(manner))?.run;
+        let gets_past = control == Run::Passed || control == Run::OverBudget && part.is_some();
+        Ok(gets_past && self.runner(test)?.starts == jvm)
+    }
+
     fn passes(&mut self, turn: Turn, control: Trial) -> Result<bool, Stop> {
-        let (run, turns) = self.go_on(turn, control)?;
+        let Ended { run, turns, .. } = self.go_on(turn, turn.1, control)?;
         Ok(run == Run::Passed || turns.len() > 1 && self.replay(&[turn], control)? == Run::Passed)
     }
 
-    /// Runs a test in the generation that is there, if any. If it does not pass, also gives all that
-    /// have run there.
-    fn go_on(&mut self, turn: Turn, trial: Trial) -> Result<(Run, Vec<Turn>), Stop> {
-        self.go_on_within(turn, turn.1, trial)
-    }
-
-    fn go_on_within(
-        &mut self,
-        turn: Turn,
-        budget: Budget,
-        trial: Trial,
-    ) -> Result<(Run, Vec<Turn>), Stop> {
+    /// Runs a test in the generation that is there, if any.
+    fn go_on(&mut self, turn: Turn, budget: Budget, trial: Trial) -> Result<Ended, Stop> {
         let held = self.take_generation(turn.0, trial)?;
         let usable = |it: &Generation| it.trial == trial && trial.manner != Manner::InOrder;
         let mut turns = held.filter(usable).map_or(Vec::new(), |it| it.turns);
-        let run = self.run_once((turn.0, budget), trial, turns.is_empty())?;
+        let Ran { run, records, reply, .. } =
+            self.run_once((turn.0, budget), trial, turns.is_empty())?;
         turns.push(turn);
         let so_far = if run == Run::Passed { Vec::new() } else { turns.clone() };
-        if run == Run::Passed || trial.mutant.is_some() && matches!(run, Run::Failed(_)) {
+        let stays = match run {
+            Run::Failed(_) => trial.mutant.is_some() && reply.get("brokenOff") != Some("true"),
+            // Should a later control fail for that, it is run again on new classes.
+            Run::OverBudget => trial.mutant.is_none(),
+            _ => run == Run::Passed,
+        };
+        if stays {
             self.runner(turn.0)?.jvm.generations.insert(trial.name(), Generation { trial, turns });
         }
-        Ok((run, so_far))
+        Ok(Ended { run, steps: records.steps, turns: so_far })
     }
 
     /// Runs tests in a new generation, and tells how the last ended if it gets that far.
@@ -119,7 +153,7 @@ impl Tester<'_> {
             if run != Run::Passed || !self.runner(turn.0)?.jvm.is_up {
                 return Ok(Run::Ignored);
             }
-            run = self.go_on(turn, trial)?.0;
+            run = self.go_on(turn, turn.1, trial)?.run;
         }
         Ok(run)
     }
@@ -128,9 +162,14 @@ impl Tester<'_> {
         Ok(self.sound_runner(test, trial.manner)?.jvm.generations.remove(&trial.name()))
     }
 
-    fn run_once(&mut self, (test, budget): Turn, trial: Trial, renew: bool) -> Result<Run, Stop> {
+    fn run_once(&mut self, (test, budget): Turn, trial: Trial, renew: bool) -> Result<Ran, Stop> {
         let is_plain = self.bench.tests[test].habits.lock().unwrap().is_plain == Some(true);
         let request = self.request(test, trial, is_plain).flag("renew", renew);
-        Ok(self.runner(test)?.run(request, Some(budget.steps), Some(budget.clock))?.run)
+        self.runner(test)?.run(request, Some(budget.steps), Some(budget.clock))
     }
+}
+
+/// A failure that the test lived to tell, so that its steps are known.
+fn is_reported(run: Run) -> bool {
+    matches!(run, Run::Failed(Cause::Assertion | Cause::Panic))
 }

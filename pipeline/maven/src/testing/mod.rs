@@ -80,6 +80,13 @@ struct Habits {
     first_paths: Option<u64>,
 }
 
+impl Habits {
+    fn quickest(self) -> Manner {
+        let is_hasty = self.manner == Manner::Warm && self.takes_haste == Some(true);
+        if is_hasty { Manner::Hasty } else { self.manner }
+    }
+}
+
 pub struct Tester<'a> {
     bench: &'a Bench<'a>,
     runners: Runners<'a>,
@@ -156,11 +163,10 @@ impl Worker for Tester<'_> {
     }
 
     fn screen(&mut self, test: usize, switch: Switch, budget: Budget) -> Result<Option<Run>, Stop> {
-        let manner = match *self.bench.tests[test].habits.lock().unwrap() {
-            Habits { manner: Manner::Warm, takes_haste: Some(true), .. } => Manner::Hasty,
-            Habits { manner: Manner::Warm, .. } => Manner::Warm,
-            _ => return Ok(None),
-        };
+        let manner = self.bench.tests[test].habits.lock().unwrap().quickest();
+        if !matches!(manner, Manner::Hasty | Manner::Warm) {
+            return Ok(None);
+        }
         self.judge_in_time(
             (test, budget),
             Trial { manner, mutant: Some(switch), purpose: Purpose::Screening },

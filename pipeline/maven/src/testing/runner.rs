@@ -45,6 +45,8 @@ pub struct Runner<'a> {
     sandbox: Sandbox,
     state: State,
     pub jvm: Jvm,
+    /// How many JVMs it has had.
+    pub starts: usize,
 }
 
 /// What is known of the JVM that is up. By default there is none.
@@ -74,12 +76,12 @@ impl<'a> Runner<'a> {
     fn new(workshop: &'a Workshop, launch: &'a Launch) -> Result<Self, Stop> {
         let place = workshop.new_state()?;
         let (state, sandbox) = (State::open(&place.host)?, workshop.tester(&place)?);
-        Ok(Self { workshop, launch, sandbox, state, jvm: Jvm::default() })
+        Ok(Self { workshop, launch, sandbox, state, jvm: Jvm::default(), starts: 0 })
     }
 
     pub fn restart(&mut self) -> Result<(), Stop> {
         self.sandbox.settle(self.launch.command.clone())?;
-        self.jvm = Jvm::default();
+        (self.jvm, self.starts) = (Jvm::default(), self.starts + 1);
         let answer = self.ask(&self.launch.settings, None)?;
         match answer.line {
             Ok(line) if line.is_empty() => Ok(()),

@@ -65,10 +65,10 @@ impl Tester<'_> {
         if let (Some(first), None, Manner::Warm) =
             (habits.first_paths, habits.is_plain, habits.manner)
         {
-            let manner =
-                if habits.takes_haste == Some(true) { Manner::Hasty } else { Manner::Warm };
-            let same =
-                self.try_within(test, manner, true, None)?.ok().filter(|it| paths(it) == first);
+            let same = self
+                .try_within(test, habits.quickest(), true, None)?
+                .ok()
+                .filter(|it| paths(it) == first);
             habits.is_plain =
                 Some(same.as_ref().is_some_and(|it| it.reply.get("direct") == Some("true")));
             if let Some(ran) = same {

@@ -77,18 +77,21 @@ public final class Probes extends Thread {
     }
   }
 
-  /** Writes what has been traced since the last call. */
+  /** Writes what has been traced and counted since the last call. */
   public static synchronized void end() {
     if (budget == TRACING) {
       append(SEEN.values().toArray(new long[0][]));
-      append(new long[] {budget - remaining, 0, STEPS});
       SEEN.clear();
+    }
+    if (!abandoned && !overBudget) {
+      append(new long[] {budget - remaining, 0, STEPS});
       remaining = budget;
     }
   }
 
   /** Ends what is left of a test that has failed, at its next step. */
   public static synchronized void abandon() {
+    end();
     abandoned = true;
     remaining = 0;
   }

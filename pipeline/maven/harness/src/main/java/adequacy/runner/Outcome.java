@@ -33,6 +33,7 @@ final class Outcome implements TestExecutionListener {
   private List<String> excused;
   private End end = End.MISSING;
   private Throwable failure;
+  private boolean isBrokenOff;
 
   /** The failures of the tests in {@code excused} are their own. */
   Outcome(String id, List<String> excused) {
@@ -88,9 +89,13 @@ final class Outcome implements TestExecutionListener {
   }
 
   synchronized Form reply() {
-    Form reply = new Form().add("end", end());
+    Form reply = new Form().add("end", end()).add("brokenOff", isBrokenOff);
     othersFailed.forEach(other -> reply.add("otherFailed", other));
     return reply;
+  }
+
+  synchronized void noteBrokenOff() {
+    isBrokenOff = true;
   }
 
   synchronized boolean hasFailed() {

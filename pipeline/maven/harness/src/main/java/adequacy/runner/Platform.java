@@ -91,10 +91,7 @@ final class Platform {
     plan.getChildren(node).forEach(child -> addLeaves(plan, child, leaves));
   }
 
-  /**
-   * Runs tests of one class. The last is the one in question, and the others lead up to it. Once it
-   * has failed, {@code abandon} makes short work of its remaining cases.
-   */
+  /** Runs tests of one class. The last is the one in question, and the others lead up to it. */
   Outcome run(Form request, Runnable abandon) {
     List<String> ids = new ArrayList<>(request.all("id"));
     LauncherDiscoveryRequestBuilder selection = request();
@@ -102,7 +99,7 @@ final class Platform {
     String last = ids.remove(ids.size() - 1);
     selection.filters(EngineFilter.includeEngines(Unit.engine(last)));
     Outcome outcome = new Outcome(last, ids);
-    launcher.execute(selection.build(), outcome, hurrying(outcome, abandon));
+    new Shortcut(request, outcome, abandon).execute(launcher, selection.build(), outcome);
     return outcome.isMissing() ? runByPosition(request, abandon) : outcome;
   }
 
@@ -135,19 +132,8 @@ final class Platform {
           }
         };
     LauncherDiscoveryRequest selection = wholeClass(className, byPosition);
-    launcher.execute(selection, naming, outcome, hurrying(outcome, abandon));
+    new Shortcut(request, outcome, abandon).execute(launcher, selection, naming, outcome);
     return outcome;
-  }
-
-  private static TestExecutionListener hurrying(Outcome outcome, Runnable abandon) {
-    return new TestExecutionListener() {
-      @Override
-      public void executionStarted(TestIdentifier next) {
-        if (outcome.hasFailed()) {
-          abandon.run();
-        }
-      }
-    };
   }
 
   private LauncherDiscoveryRequestBuilder request() {

@@ -87,6 +87,16 @@ class ProbesTest {
   }
 
   @Test
+  void anAbandonedRunCountsTheStepsUpToThen() throws IOException {
+    State state = new State(folder, 100);
+    Probes.step();
+    Probes.abandon();
+    assertThrows(Error.class, Probes::step);
+    Probes.abandon();
+    assertEquals(singletonList(asList(1L, 0L, -1L)), state.end());
+  }
+
+  @Test
   void everyStepPastTheBudgetThrowsAndTheFirstIsLogged() throws IOException {
     State state = new State(folder, 1);
     walk(7, 0, 1);
