@@ -186,6 +186,7 @@ fn a_slow_suite_is_optimized_and_keeps_its_checks() {
     assert!(slow.tests.iter().all(|test| test.log.is_none()), "{:?}", slow.tests);
     let quick = site.measure(&site.library("quick", &code.replace("40_000_000", "11")), &[]);
     assert!(quick.tests.iter().all(|test| test.log.is_some() == (test.name == "is_optimized")));
+    assert_eq!([slow.optimized, quick.optimized], [Some(true), Some(false)]);
     let statuses = |it: &adequacy_model::Measurement| {
         Vec::from_iter(it.mutants.iter().map(|it| it.verdict.status))
     };

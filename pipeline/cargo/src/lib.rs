@@ -127,12 +127,13 @@ fn run_stages(
             measurement,
         )
     };
-    let ended = measure(Some(&pace));
-    if !pace.is_slow() {
-        return ended;
+    let mut ended = measure(Some(&pace));
+    if pace.is_slow() {
+        job.stage(Stage::Instrument, || compiler.optimize(&roots))?;
+        ended = measure(None);
     }
-    job.stage(Stage::Instrument, || compiler.optimize(&roots))?;
-    measure(None)
+    measurement.optimized = Some(pace.is_slow());
+    ended
 }
 
 /// Gives the organic tests too. They are compiled for a generated suite as well: they have a say in

@@ -131,7 +131,7 @@ pub(crate) fn try_test(
     let mut tried = Tried { status, cost: Cost::default(), complaint };
     let mut shown = Shown::default();
     for repeat in 0..runs {
-        let (run, trace) = worker.trace(test)?;
+        let (run, trace) = worker.trace(test, repeat)?;
         let log = || format!("{}\nin the test {}", trace.output, program.tests[test].name);
         let status = match run {
             Run::Passed => TestStatus::Passed,

@@ -28,6 +28,11 @@ impl Budget {
         Self::of(self.baseline, SPARE_STEPS / 100, SPARE_TIME / 6)
     }
 
+    /// For a run that is made again, in full, if it does not pass.
+    pub fn first(self) -> Self {
+        Self { clock: self.baseline.elapsed * 3 + SPARE_TIME / 6, ..self.brief() }
+    }
+
     /// For a run that need only get well past the point at which another failed. There is none if
     /// that would save little.
     pub fn past(self, steps: u64) -> Option<Self> {

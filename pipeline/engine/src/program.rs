@@ -75,7 +75,8 @@ pub struct Candidate {
 /// Runs one test at a time, by its position in [`Program::tests`]. What one run leaves behind must
 /// not change the trace of another test, or the verdict on another mutant.
 pub trait Worker: Send {
-    fn trace(&mut self, test: usize) -> Result<(Run, Trace), Stop>;
+    /// Each test is traced several times, and `repeat` counts those from 0.
+    fn trace(&mut self, test: usize, repeat: usize) -> Result<(Run, Trace), Stop>;
 
     /// Traces a test in the state that the last such trace left. There is none if it does not pass so.
     fn trace_in_turn(&mut self, _test: usize, _clock: Duration) -> Result<Option<Trace>, Stop> {

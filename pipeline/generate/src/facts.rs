@@ -57,7 +57,7 @@ impl Facts {
         for (test, _) in
             tests.enumerate().filter(|(_, case)| case.settled.is_none() && !is_generated(case))
         {
-            match worker.trace(test)? {
+            match worker.trace(test, 0)? {
                 (Run::Stopped(Breach::Deadline), _) => return Err(out_of_time()),
                 (Run::Passed, trace) if facts.0.len() < MAX_FACTS => {
                     facts.0.extend(trace.output.lines().filter_map(read))

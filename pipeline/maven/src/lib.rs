@@ -37,7 +37,7 @@ use testing::{Bench, Runners, Tester};
 use workshop::Workshop;
 
 /// Raised whenever the same subject and settings would give another measurement.
-pub const REVISION: u32 = 5;
+pub const REVISION: u32 = 6;
 
 /// Fills in `measurement`. If the subject fails, what was found until then stays in it.
 pub fn measure(

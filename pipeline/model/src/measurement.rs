@@ -39,6 +39,9 @@ pub struct Measurement {
     /// The version of the JDK that built and tested a Maven subject.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub jdk: Option<String>,
+    /// Whether a Cargo subject's own crates were optimized, as its suite is slow.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub optimized: Option<bool>,
     /// What the generator of a suite did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub generation: Option<Generation>,
@@ -69,6 +72,7 @@ impl Measurement {
             withdrawn: Vec::new(),
             unmeasured: Vec::new(),
             jdk: None,
+            optimized: None,
             generation: None,
             provenance,
             seconds: BTreeMap::new(),

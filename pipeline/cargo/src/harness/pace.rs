@@ -4,11 +4,12 @@
 //! a say, so load has none. The weights are rough, as near the limit both builds take about as long.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use adequacy_engine::{Program, Stop};
-use adequacy_model::Stage;
+use adequacy_model::{Reason, Stage};
 use adequacy_sandbox::Sandbox;
 
 use super::Test;
@@ -39,10 +40,7 @@ impl Pace {
     ) -> Result<Self, Stop> {
         let built = tests.iter().filter(|test| test.is_built_by_cargo(workshop));
         let files = BTreeSet::from_iter(built.map(|test| &test.command.program));
-        let stat = workshop.command("stat").args(["--format=%s", "--"]);
-        let stat = stat.args(files.iter().map(|file| file.display()));
-        let (_, sizes) = workshop.capture(sandbox, Stage::Instrument, stat)?;
-        let sizes = sizes.lines().flat_map(str::parse::<u64>);
+        let sizes = sizes(workshop, sandbox, &files)?.into_iter();
         let bytes = FIXED_BYTES + sizes.map(|it| it.saturating_sub(STANDARD_BYTES)).sum::<u64>();
 
         let settings = workshop.job.settings;
@@ -60,4 +58,21 @@ impl Pace {
     pub fn is_slow(&self) -> bool {
         self.steps.load(Relaxed) >= self.limit
     }
+}
+
+fn sizes(
+    workshop: &Workshop,
+    sandbox: &mut Sandbox,
+    files: &BTreeSet<&PathBuf>,
+) -> Result<Vec<u64>, Stop> {
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
+    let stat = workshop.command("stat").args(["--format=%s", "--"]);
+    let stat = stat.args(files.iter().map(|file| file.display()));
+    let (finished, sizes) = workshop.capture(sandbox, Stage::Instrument, stat)?;
+    if !finished.succeeded() {
+        return Err(Stop::subject(Stage::Instrument, Reason::InternalError, &finished.output));
+    }
+    Ok(sizes.lines().flat_map(str::parse).collect())
 }

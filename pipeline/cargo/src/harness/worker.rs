@@ -20,8 +20,6 @@ pub struct Tester<'a> {
     state: State,
     /// With one, the baseline is given up once it shows the suite to be slow.
     pace: Option<&'a Pace>,
-    /// The runs of a test follow each other on one worker.
-    last_traced: Option<usize>,
 }
 
 impl<'a> Tester<'a> {
@@ -34,7 +32,7 @@ impl<'a> Tester<'a> {
         let place = workshop.new_state()?;
         let state = State::create(&place.host)?;
         let sandbox = workshop.tester(&place)?;
-        Ok(Self { workshop, tests, sources, sandbox, state, pace, last_traced: None })
+        Ok(Self { workshop, tests, sources, sandbox, state, pace })
     }
 
     /// A test that was killed runs again, as that is its own doing only if it happens twice.
@@ -52,11 +50,10 @@ impl<'a> Tester<'a> {
 }
 
 impl Worker for Tester<'_> {
-    fn trace(&mut self, test: usize) -> Result<(Run, Trace), Stop> {
+    fn trace(&mut self, test: usize, repeat: usize) -> Result<(Run, Trace), Stop> {
         let Test { case, command, protocol } = &self.tests[test];
-        let is_first = self.last_traced.replace(test) != Some(test);
         let pace =
-            self.pace.filter(|_| is_first && self.tests[test].is_built_by_cargo(self.workshop));
+            self.pace.filter(|_| repeat == 0 && self.tests[test].is_built_by_cargo(self.workshop));
         let budget = pace.map_or(u64::MAX, |pace| pace.limit);
         let finished = self.run(command.clone(), |state| state.start_trace(budget))?;
         let overflow = || {

@@ -58,7 +58,7 @@ impl Tester<'_> {
         }
         // A loop without end is not waited for twice: a first suspicion needs only a short budget.
         let (test, budget) = turn;
-        let budget = if self.suspicion == Suspicion::None { budget.brief() } else { budget };
+        let budget = if self.suspicion == Suspicion::None { budget.first() } else { budget };
         let Ended { run, steps, turns } = self.go_on(turn, budget, trial)?;
         if matches!(run, Run::Passed | Run::Ignored) {
             return Ok(run);

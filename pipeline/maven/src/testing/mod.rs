@@ -146,7 +146,7 @@ impl<'a> Tester<'a> {
 }
 
 impl Worker for Tester<'_> {
-    fn trace(&mut self, test: usize) -> Result<(Run, Trace), Stop> {
+    fn trace(&mut self, test: usize, _repeat: usize) -> Result<(Run, Trace), Stop> {
         self.run_baseline(test)
     }
 

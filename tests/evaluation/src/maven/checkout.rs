@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use adequacy_harvest::{MavenSettings, read_xml};
 use adequacy_maven::{Jdk, Toolchain};
-use adequacy_model::Subject;
+use adequacy_model::{Measurement, Subject};
 use adequacy_sandbox::{Access, Command, Finished, Isolation, Place, Plan};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 use walkdir::WalkDir;
@@ -76,17 +76,15 @@ impl Checkout {
         Ok(checkout)
     }
 
-    /// As [`Self::lean`], with the first JDK that compiles it, which is the instrument's choice.
-    pub fn fitting(subjects: &Subjects, subject: &Subject) -> Result<Self> {
-        for jdk in Toolchain::find()?.jdks {
-            let checkout = Self { jdk, ..Self::lean(subjects, subject)? };
-            checkout.fetch(&["test-compile"])?;
-            if checkout.run(checkout.maven(&["test-compile"]))?.succeeded() {
-                checkout.reset(subjects.copy(subject)?.path())?;
-                return Ok(checkout);
-            }
-        }
-        bail!("no JDK compiles {}", subject.project)
+    /// As [`Self::lean`], with the JDK that the instrument chose.
+    pub fn like(subjects: &Subjects, subject: &Subject, ours: &Measurement) -> Result<Self> {
+        let checkout = Self::lean(subjects, subject)?;
+        let mut jdks = checkout.toolchain.jdks.iter();
+        let jdk = jdks.find(|jdk| ours.jdk.as_ref() == Some(&jdk.version)).cloned();
+        Ok(Self {
+            jdk: jdk.with_context(|| format!("no JDK built {}", subject.project))?,
+            ..checkout
+        })
     }
 
     pub fn path(&self) -> &Path {

@@ -15,7 +15,7 @@ use crate::speed::{
 use crate::subjects::Subjects;
 
 /// The most mutants that are tried, without a matrix and with one.
-const SAMPLES: [usize; 2] = [300, 100];
+const SAMPLES: [usize; 2] = [300, 60];
 /// As short a wait for endless loops as the peers for Cargo have; the default is 4 s.
 const SHORT_WAIT: &str = "-DtimeoutConstant=1000";
 
@@ -25,11 +25,12 @@ pub fn compare(subjects: &Subjects) -> Result<()> {
     let mut matrix = Scoreboard::new("PIT's full matrix", Target::Faster(3.0), &headings);
     let mut plain = Scoreboard::new("`mvn test`", Target::Within(2.0), COVERAGE_HEADINGS);
     for subject in subjects.after("harvest")? {
-        let (clean, checkout) = (subjects.copy(&subject)?, Checkout::fitting(subjects, &subject)?);
+        let clean = subjects.copy(&subject)?;
+        let (seconds, measurement) = coverage(subjects, clean.path(), &["--mutants=0"])?;
+        let checkout = Checkout::like(subjects, &subject, &measurement)?;
         pit::fetch(&checkout)?;
         checkout.fetch(&["test"])?;
         checkout.reset(clean.path())?;
-        let (seconds, measurement) = coverage(subjects, clean.path(), &["--mutants=0"])?;
         let time = checkout.complete(checkout.maven(&["test"]))?.elapsed.as_secs_f64();
         plain.add(&subject, coverage_row(measurement.size.unwrap_or_default().loc, seconds, time));
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use adequacy_model::{Change, Subject};
+use adequacy_model::{Change, Measurement, Subject};
 use adequacy_sandbox::{Breach, Command, End};
 use anyhow::{Context, Result, bail, ensure};
 
@@ -52,25 +52,26 @@ fn compare(subjects: &Subjects, subject: &Subject) -> Result<[usize; 6]> {
     let operators = subjects.study.mutation.operators;
     let built = subjects.out.join(format!("references/pit-{operators}-{}", subject.key()));
     let question = format!("{} {operators} on {} by {}", pit::GOAL, subject.key(), pit::PLUGIN);
+    let option = format!("--operators={operators}");
+    let measurement = &subjects.measure(subjects.copy(subject)?.path(), &[&option])?;
+    let mutants = &measurement.mutants;
     let reference = subjects.remembered(&question, || {
-        let checkout = Checkout::fitting(subjects, subject)?;
+        let checkout = Checkout::like(subjects, subject, measurement)?;
         pit::fetch(&checkout)?;
         let (mutants, _) = pit::run(&checkout, operators, &["-Dfeatures=+EXPORT"])?;
         adequacy_sandbox::clear_folder(&built)?;
         adequacy_sandbox::copy(checkout.path(), &built)?;
         Ok(mutants)
     })?;
-    let option = format!("--operators={operators}");
-    let mutants = subjects.measure(subjects.copy(subject)?.path(), &[&option])?.mutants;
 
     // The description tells the mutator, which the two sides name differently.
     let mut ours = BTreeMap::new();
-    for mutant in &mutants {
+    for mutant in mutants {
         let Change::Bytecode(it) = &mutant.mutation.change else { bail!("not a JVM mutant") };
         let key = (&it.class, &it.method, &it.descriptor, it.index, &it.description);
         ensure!(ours.insert(key, mutant).is_none(), "two mutants are {key:?}");
     }
-    let mut referee = Referee { subjects, subject, built, ready: None };
+    let mut referee = Referee { subjects, subject, measurement, built, ready: None };
     let (mut notes, mut both, mut we, mut they) = (Vec::new(), 0, 0, 0);
     for it in &reference {
         let (class, method, index) = (&it.mutated_class, &it.mutated_method, it.indexes.index[0]);
@@ -102,6 +103,7 @@ fn compare(subjects: &Subjects, subject: &Subject) -> Result<[usize; 6]> {
 struct Referee<'a> {
     subjects: &'a Subjects,
     subject: &'a Subject,
+    measurement: &'a Measurement,
     /// The subject as PIT's run left it.
     built: PathBuf,
     /// With the time that the suite takes unchanged.
@@ -112,7 +114,7 @@ impl Referee<'_> {
     const TEST: &'static [&'static str] = &["test", "-Dmaven.main.skip"];
 
     fn prepare(&self) -> Result<(Checkout, Duration)> {
-        let checkout = Checkout::fitting(self.subjects, self.subject)?;
+        let checkout = Checkout::like(self.subjects, self.subject, self.measurement)?;
         checkout.reset(&self.built)?;
         checkout.fetch(Self::TEST)?;
         checkout.reset(&self.built)?;

@@ -11,10 +11,10 @@ use super::{
 };
 use crate::subjects::Subjects;
 
-/// Beyond twice the time for coverage. Where that runs out, the mutants tried are a seeded sample.
-const SPARE_SECONDS: f64 = 45.0;
-/// Where a crate's own code takes more seconds to build and cover, the peers get half the mutants.
-const SLOW: f64 = 30.0;
+/// Where a crate's own code takes more seconds to build and cover, both we and cargo-gamma get fewer
+/// mutants. So does cargo-mutants where plain `cargo test` takes half as many.
+const SLOW: f64 = 40.0;
+const OUR_SAMPLE: &str = "--mutants=250";
 
 pub fn compare(subjects: &Subjects) -> Result<()> {
     let headings = format!("{0} | Stages | Peer: {0}", Timing::HEADINGS);
@@ -33,22 +33,21 @@ pub fn compare(subjects: &Subjects) -> Result<()> {
             coverage_row(measurement.size.unwrap_or_default().loc, covering, seconds),
         );
 
-        let own = covering[0] - measurement.seconds[&Stage::Build];
-        let thinning = if own > SLOW { 2 } else { 1 };
-        let time = format!("--time={:.0}s", 2.0 * covering[0] + SPARE_SECONDS);
-        let row = |peer: fn(&Path, usize) -> Result<Timing>| {
-            let ((ours, measurement), peer) = (
-                ours(subjects, folder, &["--operators=extended", &time])?,
-                peer(folder, thinning)?,
-            );
+        let is_slow = covering[0] - measurement.seconds[&Stage::Build] > SLOW;
+        let options = Vec::from_iter(
+            ["--operators=extended"].into_iter().chain(is_slow.then_some(OUR_SAMPLE)),
+        );
+        let row = |peer: fn(&Path, usize) -> Result<Timing>, sample| {
+            let ((ours, measurement), peer) =
+                (ours(subjects, folder, &options)?, peer(folder, sample)?);
             let cells = [ours.cells(), stages(&ours, &measurement), peer.cells()].join(" | ");
             anyhow::Ok((cells, ours.rate() / peer.rate()))
         };
         fs_err::remove_dir_all(folder.join("target"))?;
-        mutants.add(&subject, row(peers::mutants)?);
+        mutants.add(&subject, row(peers::mutants, if seconds > SLOW / 2.0 { 6 } else { 16 })?);
         fs_err::remove_dir_all(folder.join("mutants.out"))?;
         adapt_to_gamma(&folder.join("Cargo.toml"))?;
-        gamma.add(&subject, row(peers::gamma)?);
+        gamma.add(&subject, row(peers::gamma, if is_slow { 100 } else { 200 })?);
     }
     Scoreboard::publish(&[gamma, mutants, plain])
 }

@@ -1,4 +1,4 @@
-//! Runs the other tools for Cargo on a share of their mutants, and reads what they wrote.
+//! Runs the other tools for Cargo on about a `sample` of their mutants, and reads what they wrote.
 
 use std::path::Path;
 use std::process::Stdio;
@@ -11,9 +11,6 @@ use super::Timing;
 use crate::plain;
 
 const LIMIT: Duration = Duration::from_hours(1);
-/// About how many mutants each peer is timed on, before thinning.
-const FOR_GAMMA: usize = 200;
-const FOR_MUTANTS: usize = 16;
 
 /// Seconds.
 pub fn cargo(folder: &Path, arguments: &[&str]) -> Result<(f64, bool)> {
@@ -41,19 +38,19 @@ fn number(value: &Value) -> Result<f64> {
 }
 
 /// As its manual advises, a run that goes mostly into mutants is also tried optimized.
-pub fn gamma(folder: &Path, thinning: usize) -> Result<Timing> {
+pub fn gamma(folder: &Path, sample: usize) -> Result<Timing> {
     const LONG_SECONDS: f64 = 100.0;
-    let plain = gamma_with(folder, thinning, "")?;
+    let plain = gamma_with(folder, sample, "")?;
     if plain.mutating * plain.scale < LONG_SECONDS {
         return Ok(plain);
     }
     fs_err::remove_dir_all(folder.join("target"))?;
-    let optimized = gamma_with(folder, thinning, " --profile=gamma")?;
+    let optimized = gamma_with(folder, sample, " --profile=gamma")?;
     Ok(if optimized.rate() > plain.rate() { optimized } else { plain })
 }
 
-fn gamma_with(folder: &Path, thinning: usize, more: &str) -> Result<Timing> {
-    let shards = listed(folder, &["gamma", "list", "mutants"])?.div_ceil(FOR_GAMMA / thinning);
+fn gamma_with(folder: &Path, sample: usize, more: &str) -> Result<Timing> {
+    let shards = listed(folder, &["gamma", "list", "mutants"])?.div_ceil(sample);
     let options = format!(
         "gamma run --jobs=2 --no-relaunch --memory=off --minimum-test-timeout=1 --shard-index=0 --shard-count={shards}{more}"
     );
@@ -76,9 +73,9 @@ fn gamma_with(folder: &Path, thinning: usize, more: &str) -> Result<Timing> {
 }
 
 /// It builds every mutant that its parser finds, also in code that is not compiled.
-pub fn mutants(folder: &Path, thinning: usize) -> Result<Timing> {
+pub fn mutants(folder: &Path, sample: usize) -> Result<Timing> {
     let all = listed(folder, &["mutants", "--workspace", "--list"])?;
-    let shard = format!("--shard=0/{}", all.div_ceil(FOR_MUTANTS / thinning));
+    let shard = format!("--shard=0/{}", all.div_ceil(sample));
     let options = [
         "mutants",
         "--workspace",
