@@ -79,9 +79,9 @@ fn own_classes(checkout: &Checkout) -> Vec<String> {
 }
 
 /// For a subject of one module, whose tests all pass: JaCoCo would count those that fail too.
-pub fn reference(subjects: &Subjects, subject: &Subject) -> Result<Reference> {
+pub fn reference(subjects: &Subjects, subject: &Subject, ours: &Measurement) -> Result<Reference> {
     subjects.remembered(&format!("JaCoCo {VERSION} on {}", subject.key()), || {
-        let checkout = Checkout::fitting(subjects, subject)?;
+        let checkout = Checkout::like(subjects, subject, ours)?;
         let report = format!("org.jacoco:jacoco-maven-plugin:{VERSION}:report");
         checkout.fetch(&[&report, "test"])?;
         let agents = format!(
