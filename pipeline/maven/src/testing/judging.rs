@@ -1,12 +1,11 @@
 //! Runs a test on a mutant, so that nothing left in a warm JVM decides the verdict.
 //!
 //! Each mutant gets a generation of its own. A failure there is only a suspicion: it stands if the
-//! test then passes without the mutant, and after that fails again with it.
+//! test passes without the mutant, and fails again with it.
 
 use std::time::Instant;
 
 use adequacy_engine::{Budget, Run, Stop};
-use adequacy_model::Cause;
 use adequacy_sandbox::Breach;
 
 use super::runner::Ran;
@@ -32,7 +31,8 @@ pub struct Generation {
 /// One run of a test in a generation.
 struct Ended {
     run: Run,
-    steps: u64,
+    /// The steps up to a failure that the test lived to report.
+    failed_at: Option<u64>,
     /// Unless it passed, all that have run there.
     turns: Vec<Turn>,
 }
@@ -59,12 +59,14 @@ impl Tester<'_> {
         // A loop without end is not waited for twice: a first suspicion needs only a short budget.
         let (test, budget) = turn;
         let budget = if self.suspicion == Suspicion::None { budget.first() } else { budget };
-        let Ended { run, steps, turns } = self.go_on(turn, budget, trial)?;
+        let Ended { run, failed_at, turns } = self.go_on(turn, budget, trial)?;
         if matches!(run, Run::Passed | Run::Ignored) {
             return Ok(run);
         }
         self.suspicion = self.suspicion.max(Suspicion::Raised);
-        if is_reported(run) && self.stands_cheaply(turn, steps, trial)? {
+        if let Some(steps) = failed_at
+            && self.stands_cheaply(turn, steps, trial)?
+        {
             self.suspicion = Suspicion::Confirmed;
             return Ok(run);
         }
@@ -80,7 +82,9 @@ impl Tester<'_> {
         if self.suspicion == Suspicion::Confirmed && passes_at_once {
             return Ok(run);
         }
-        let repetition = Trial { purpose: Purpose::Confirming, ..trial };
+        // With no earlier test, it takes the place of the generation in which the test failed.
+        let purpose = if turns.len() > 1 { Purpose::Confirming } else { trial.purpose };
+        let repetition = Trial { purpose, ..trial };
         let mut confirmed = self.replay(&[turn], repetition)?;
         // The mutant may have spoiled state in an earlier test, or be reached only after one.
         if confirmed == Run::Passed
@@ -100,19 +104,24 @@ impl Tester<'_> {
     /// well past that point, where either saves time. Only `true` says anything.
     ///
     /// A control that is stopped may leave something behind, so here it comes last.
-    fn stands_cheaply(&mut self, turn: Turn, steps: u64, trial: Trial) -> Result<bool, Stop> {
+    fn stands_cheaply(&mut self, turn: Turn, mut steps: u64, trial: Trial) -> Result<bool, Stop> {
         let (test, budget) = turn;
         let must_repeat = self.suspicion != Suspicion::Confirmed;
         let quickest = self.bench.tests[test].habits.lock().unwrap().quickest();
-        let (manner, part) =
-            (if must_repeat { quickest } else { trial.manner }, budget.past(steps));
-        if manner == trial.manner && part.is_none() {
+        let manner = if must_repeat { quickest } else { trial.manner };
+        if manner == trial.manner && budget.past(steps).is_none() {
             return Ok(false);
         }
-        let repetition = Trial { manner, purpose: Purpose::Confirming, ..trial };
-        if must_repeat && !is_reported(self.replay(&[turn], repetition)?) {
-            return Ok(false);
+        if must_repeat {
+            let repetition = Trial { manner, purpose: Purpose::Confirming, ..trial };
+            self.take_generation(test, repetition)?;
+            let Some(alone) = self.go_on(turn, budget, repetition)?.failed_at else {
+                return Ok(false);
+            };
+            // Class initializers may have run in an earlier test.
+            steps = steps.max(alone);
         }
+        let part = budget.past(steps);
         let jvm = self.runner(test)?.starts;
         let control = self.go_on(turn, part.unwrap_or(budget), Trial::control(manner))?.run;
         let gets_past = control == Run::Passed || control == Run::OverBudget && part.is_some();
@@ -129,8 +138,7 @@ impl Tester<'_> {
         let held = self.take_generation(turn.0, trial)?;
         let usable = |it: &Generation| it.trial == trial && trial.manner != Manner::InOrder;
         let mut turns = held.filter(usable).map_or(Vec::new(), |it| it.turns);
-        let Ran { run, records, reply, .. } =
-            self.run_once((turn.0, budget), trial, turns.is_empty())?;
+        let Ran { run, reply, .. } = self.run_once((turn.0, budget), trial, turns.is_empty())?;
         turns.push(turn);
         let so_far = if run == Run::Passed { Vec::new() } else { turns.clone() };
         let stays = match run {
@@ -142,7 +150,9 @@ impl Tester<'_> {
         if stays {
             self.runner(turn.0)?.jvm.generations.insert(trial.name(), Generation { trial, turns });
         }
-        Ok(Ended { run, steps: records.steps, turns: so_far })
+        let steps = reply.get("steps").and_then(|it| it.parse().ok());
+        let failed_at = steps.filter(|_| matches!(run, Run::Failed(_)));
+        Ok(Ended { run, failed_at, turns: so_far })
     }
 
     /// Runs tests in a new generation, and tells how the last ended if it gets that far.
@@ -167,9 +177,4 @@ impl Tester<'_> {
         let request = self.request(test, trial, is_plain).flag("renew", renew);
         self.runner(test)?.run(request, Some(budget.steps), Some(budget.clock))
     }
-}
-
-/// A failure that the test lived to tell, so that its steps are known.
-fn is_reported(run: Run) -> bool {
-    matches!(run, Run::Failed(Cause::Assertion | Cause::Panic))
 }

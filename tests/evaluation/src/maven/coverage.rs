@@ -25,8 +25,8 @@ pub fn check(subjects: &Subjects) -> Result<()> {
     );
     println!("|{}", " --- |".repeat(9));
     for subject in &all {
-        let reference = jacoco::reference(subjects, subject)?;
         let measurement = subjects.measure(subjects.copy(subject)?.path(), &["--mutants=0"])?;
+        let reference = jacoco::reference(subjects, subject, &measurement)?;
         let mut pairs = BTreeMap::<_, Pair>::new();
         for function in &measurement.functions {
             let pair = pairs.entry((&function.name, function.line)).or_default();

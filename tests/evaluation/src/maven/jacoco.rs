@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use adequacy_model::{Subject, Tally};
+use adequacy_model::{Measurement, Subject, Tally};
 use adequacy_sandbox::Command;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};

@@ -41,6 +41,8 @@ public final class Probes extends Thread {
   private static long remaining = TRACING;
   private static volatile boolean overBudget;
   private static boolean abandoned;
+  private static long stepsWhenAbandoned;
+  private static boolean stopsOnce;
 
   static {
     try (InputStream address = Probes.class.getResourceAsStream(ADDRESS)) {
@@ -71,29 +73,38 @@ public final class Probes extends Thread {
     remaining = budget;
     overBudget = false;
     abandoned = false;
+    stopsOnce = false;
     if (budget == TRACING) {
       SEEN.clear();
       Arrays.fill(RECENT, 0);
     }
   }
 
-  /** Writes what has been traced and counted since the last call. */
+  /** Writes what has been traced since the last call. */
   public static synchronized void end() {
     if (budget == TRACING) {
       append(SEEN.values().toArray(new long[0][]));
-      SEEN.clear();
-    }
-    if (!abandoned && !overBudget) {
       append(new long[] {budget - remaining, 0, STEPS});
+      SEEN.clear();
       remaining = budget;
     }
   }
 
   /** Ends what is left of a test that has failed, at its next step. */
   public static synchronized void abandon() {
-    end();
+    stepsWhenAbandoned = steps();
     abandoned = true;
     remaining = 0;
+  }
+
+  /** Lets this run go on after the first error for its budget, so that it can clean up. */
+  public static synchronized void stopOnce() {
+    stopsOnce = true;
+  }
+
+  /** Those of this run, while it keeps to its budget. */
+  public static synchronized long steps() {
+    return abandoned ? stepsWhenAbandoned : budget - remaining;
   }
 
   public static boolean isOverBudget() {
@@ -111,6 +122,7 @@ public final class Probes extends Thread {
     if (!overBudget && !abandoned) {
       overBudget = true;
       append(new long[] {0, 0, OVER_BUDGET});
+      remaining = stopsOnce ? Long.MAX_VALUE : remaining;
     }
     return new Error("the budget of steps is spent");
   }

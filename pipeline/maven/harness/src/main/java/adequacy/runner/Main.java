@@ -88,6 +88,9 @@ public final class Main {
       return new Form().add("end", Outcome.End.INVALID);
     }
     probes.getMethod("begin", String.class).invoke(null, stateFile);
+    if (!request.has("mutant")) {
+      probes.getMethod("stopOnce").invoke(null);
+    }
     if (request.has("renew") && loader instanceof Generation) {
       ((Generation) loader).registerDrivers();
     }
@@ -123,7 +126,8 @@ public final class Main {
       surroundings.restore(false);
       outcome.explain();
     }
-    return outcome.reply().add("direct", recipe != null);
+    Object steps = probes.getMethod("steps").invoke(null);
+    return outcome.reply().add("direct", recipe != null).add("steps", steps);
   }
 
   private void abandon() {

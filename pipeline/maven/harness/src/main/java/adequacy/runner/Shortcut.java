@@ -35,8 +35,11 @@ final class Shortcut implements TestExecutionListener {
     all[others.length] = this;
     try {
       launcher.execute(tests, all);
-    } catch (BreakOff expected) {
-      // The outcome holds the failure.
+    } catch (RuntimeException | Error e) {
+      // An engine may have wrapped ours.
+      if (!isBreakingOff()) {
+        throw e;
+      }
     }
   }
 
@@ -55,9 +58,13 @@ final class Shortcut implements TestExecutionListener {
     breakOffIfMany();
   }
 
+  /** In the baseline, no control would notice what that leaves behind. */
+  private boolean isBreakingOff() {
+    return !isBaseline && lateCases.get() > FEW_CASES;
+  }
+
   private void breakOffIfMany() {
-    // In the baseline, no control would notice what that leaves behind.
-    if (!isBaseline && lateCases.get() > FEW_CASES) {
+    if (isBreakingOff()) {
       outcome.noteBrokenOff();
       throw new BreakOff();
     }

@@ -88,12 +88,21 @@ class ProbesTest {
 
   @Test
   void anAbandonedRunCountsTheStepsUpToThen() throws IOException {
-    State state = new State(folder, 100);
+    new State(folder, 100);
     Probes.step();
     Probes.abandon();
     assertThrows(Error.class, Probes::step);
     Probes.abandon();
-    assertEquals(singletonList(asList(1L, 0L, -1L)), state.end());
+    assertEquals(1, Probes.steps());
+  }
+
+  @Test
+  void aRunThatIsStoppedOnceCanCleanUp() throws IOException {
+    State state = new State(folder, 0);
+    Probes.stopOnce();
+    assertThrows(Error.class, Probes::step);
+    Probes.step();
+    assertEquals(singletonList(asList(0L, 0L, -2L)), state.end());
   }
 
   @Test
