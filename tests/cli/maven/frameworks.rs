@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use adequacy_model::{Measurement, MutantStatus, TestStatus};
+use adequacy_model::{Cause, Measurement, MutantStatus, TestStatus};
 
 use super::{assert_tested, covered, measure, sum};
 use crate::findings::test_status;
@@ -74,6 +74,13 @@ fn junit_6_is_run() {
 #[test]
 fn testng_is_run_with_its_data_providers() {
     assert_tested(&ALL, "Next.sum", &["NextTest#adds"]);
+}
+
+#[test]
+fn a_test_whose_cases_are_broken_off_keeps_its_first_failure() {
+    for method in ["Four.many", "Six.sum", "Next.sum"] {
+        assert_eq!(sum(&ALL, method).verdict.cause, Some(Cause::Assertion), "{method}");
+    }
 }
 
 #[test]
