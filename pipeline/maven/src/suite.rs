@@ -139,8 +139,6 @@ impl Suite {
     pub fn launch(&self, workshop: &Workshop, harness: &Harness, jdk: &Jdk) -> Launch {
         let paths = || self.class_path.iter().map(|entry| entry.path.clone());
         let command = (self.java(workshop, jdk)).args([
-            // From JDK 18 on, reflection makes classes for each method, which few generations repay.
-            "-Djdk.reflect.useNativeAccessorOnly=true",
             "-cp",
             &joined(paths().chain([harness.runner()])),
             "adequacy.runner.Main",
