@@ -5,7 +5,7 @@ use std::path::Path;
 
 use adequacy_maven::Toolchain;
 use adequacy_model::{Outcome, Subject, TestStatus};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -40,7 +40,7 @@ type Methods = BTreeMap<String, bool>;
 pub fn check(subjects: &Subjects) -> Result<()> {
     let mut references = Vec::new();
     for subject in subjects.after("harvest")? {
-        let question = format!("Surefire's tests of {}", subject.key());
+        let question = format!("Surefire's tests in a whole build of {}", subject.key());
         let reference = subjects.remembered(&question, || surefire(subjects, &subject, |_| Ok(())));
         references.push(reference.inspect_err(|error| println!("{}: {error}", subject.project)));
     }
@@ -87,8 +87,8 @@ fn methods(invocations: impl Iterator<Item = (String, bool)>) -> Methods {
     methods
 }
 
-/// From the first build in which a test passes. Some plugins that build nothing refuse an older
-/// Maven even when skipped, so each JDK is also tried without them.
+/// From the first build that succeeds and passes a test, or else the one that runs the most. Some
+/// plugins that build nothing fail even when skipped, so each JDK is also tried without them.
 pub fn surefire(
     subjects: &Subjects,
     subject: &Subject,
@@ -110,21 +110,30 @@ pub fn surefire(
         failure: Vec<IgnoredAny>,
     }
 
-    let mut log = None;
+    let (mut log, mut partial) = (None, Vec::new());
     let (jdks, ways) = (Toolchain::find()?.jdks, [Checkout::plain, Checkout::lean]);
     for (jdk, way) in jdks.iter().flat_map(|jdk| ways.map(|way| (jdk, way))) {
         let mut checkout = way(subjects, subject)?;
         checkout.jdk = jdk.clone();
         prepare(checkout.path())?;
         checkout.fetch(TEST)?;
+        // That fails each module's Surefire, and so never gets to a module that depends on another.
+        checkout.fetch(&[TEST, &["-DskipTests"]].concat())?;
         let finished = checkout.run(checkout.maven(TEST))?;
         let reports = checkout.reports::<Report>("/surefire-reports/TEST-")?;
         let run = reports.into_iter().flat_map(|it| it.testcase).filter(|it| it.skipped.is_none());
         let run = methods(run.map(|it| (it.class + "#" + &it.name, it.failure.is_empty())));
         if run.values().any(|passed| *passed) {
-            return Ok(run);
+            if finished.succeeded() {
+                return Ok(run);
+            }
+            let error = finished.output.lines().find(|line| line.contains("Failed to execute"));
+            println!("{} on JDK {}: {}", subject.project, jdk.feature, error.unwrap_or("failed"));
+            partial.push(run);
         }
         log.get_or_insert(finished.output);
     }
-    bail!("plain `mvn test` fails, or passes no test:\n{}", log.unwrap_or_default())
+    let failure =
+        || format!("plain `mvn test` fails, or passes no test:\n{}", log.unwrap_or_default());
+    partial.into_iter().max_by_key(Methods::len).with_context(failure)
 }
